@@ -12,12 +12,14 @@
 
 namespace terse::links {
 
+// Applies to a destination both as stored and as encoded for the Location header.
 inline constexpr size_t kMaxUrlBytes = 32 * 1024;
 
 struct Destination {
   // As given, less surrounding white space, and with "https://" in front if it had no scheme.
   std::string url;
   // `url` as it can stand in a Location header. Empty when that is `url` itself.
+  // Use location() for links in HTML too: there a `url` such as "https:/x" would be relative.
   std::string encoded;
 
   const std::string& location() const { return encoded.empty() ? url : encoded; }
@@ -29,7 +31,8 @@ struct Destination {
 StatusOr<Destination> ParseDestination(std::string_view input,
                                        std::span<const std::string> app_schemes = {});
 
-// Whether an operator may list `scheme` as an app scheme: Invalid for javascript and the like.
+// Whether an operator may list `scheme` as an app scheme: Invalid for javascript and the like, and
+// for anything but a bare scheme name in lower case.
 Status CheckAppScheme(std::string_view scheme);
 
 // What a browser would request for an http or https location.
