@@ -1,0 +1,89 @@
+#include "rows/lab.h"
+
+#include "servers/floor.h"
+#include "servers/nginx.h"
+
+namespace terse::bench {
+
+StatusOr<std::span<const Link>> Lab::Links() {
+  if (!original_.server) {
+    TERSE_ASSIGN(original_, Fill(options_.links));
+    DropCaseTwins(original_.links);
+    Progress(StrFormat("the URLs average %.1f bytes", MeanUrlBytes(original_.links)));
+  }
+  return original_.links;
+}
+
+StatusOr<Server*> Lab::HotTerse() {
+  if (!hot_terse_) {
+    TERSE_ASSIGN(auto server, NewTerse("Terse"));
+    TERSE_TRY(server->VisitEach(original_.links));
+    TERSE_ASSIGN(const TerseStatus status, FetchStatus(server->api()));
+    Progress(StrFormat("Terse has %d hot links", status.hot_links));
+    hot_terse_ = std::move(server);
+  }
+  return hot_terse_.get();
+}
+
+StatusOr<Server*> Lab::NginxMap() { return SharedPeer(nginx_map_, "nginx map", StartNginxMap); }
+
+StatusOr<Server*> Lab::NginxRedis() {
+  return SharedPeer(nginx_redis_, "nginx + Redis", StartNginxRedis);
+}
+
+StatusOr<std::unique_ptr<TerseServer>> Lab::NewTerse(std::string name,
+                                                     const Environment& settings) {
+  TERSE_TRY(Links().status());
+  TERSE_ASSIGN(auto server, Copy(*original_.server, std::move(name), settings));
+  TERSE_TRY(server->Start().status());
+  TERSE_TRY(server->AwaitQuiet());
+  Progress(StrFormat("%s has pid %d", server->name(), server->pid()));
+  return server;
+}
+
+StatusOr<std::unique_ptr<Postgres>> Lab::NewPostgres(std::string name) {
+  TERSE_ASSIGN(const auto links, Links());
+  TERSE_ASSIGN(Site site, NewSite(std::move(name), cores_.server));
+  return Postgres::Start(std::move(site), links);
+}
+
+StatusOr<std::unique_ptr<Server>> Lab::NewFloor(std::string_view loop) {
+  TERSE_ASSIGN(Site site, NewSite(StrFormat("floor (%s)", loop), cores_.server));
+  return StartFloor(std::move(site), loop);
+}
+
+StatusOr<FilledTerse> Lab::Fill(uint64_t count, uint64_t keep_every) {
+  TERSE_ASSIGN(Site site, NewSite(StrFormat("Terse to hold %d links", count), cores_.all));
+  auto server = std::make_unique<TerseServer>(std::move(site), options_.terse, Environment());
+  TERSE_TRY(server->Start().status());
+  Progress(StrFormat("%s has pid %d", server->name(), server->pid()));
+  TERSE_ASSIGN(auto links, server->Fill(count, keep_every));
+  TERSE_TRY(server->Settle());
+  TERSE_TRY(server->Stop());
+  return FilledTerse{std::move(server), std::move(links)};
+}
+
+StatusOr<std::unique_ptr<TerseServer>> Lab::Copy(const TerseServer& source, std::string name,
+                                                 const Environment& settings) {
+  TERSE_ASSIGN(Site site, NewSite(std::move(name), cores_.server));
+  auto server = std::make_unique<TerseServer>(std::move(site), options_.terse, settings);
+  TERSE_TRY(server->CopyFrom(source));
+  return server;
+}
+
+StatusOr<Server*> Lab::SharedPeer(std::unique_ptr<Server>& slot, std::string name,
+                                  PeerStarter start) {
+  if (!slot) {
+    TERSE_ASSIGN(const auto links, Links());
+    TERSE_ASSIGN(Site site, NewSite(std::move(name), cores_.server));
+    TERSE_ASSIGN(slot, start(std::move(site), links));
+  }
+  return slot.get();
+}
+
+StatusOr<Site> Lab::NewSite(std::string name, const CoreList& cores) const {
+  Progress("preparing " + name);
+  return Site::Create(std::move(name), options_.temp_dir, cores);
+}
+
+}  // namespace terse::bench

@@ -1,0 +1,64 @@
+// The links and servers that rows measure. Each is made when a row first asks for it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "options.h"
+#include "servers/postgres.h"
+#include "servers/terse_server.h"
+
+namespace terse::bench {
+
+inline constexpr const char* kHotMapOff = "TERSE_HOT_MAP_SIZE=0";
+
+// A stopped Terse, and links that it holds.
+struct FilledTerse {
+  std::unique_ptr<TerseServer> server;
+  std::vector<Link> links;
+};
+
+class Lab {
+ public:
+  Lab(Options options, Cores cores) : options_(std::move(options)), cores_(std::move(cores)) {}
+
+  const Options& options() const { return options_; }
+  Nanos turn() const { return FromSeconds(options_.seconds); }
+
+  // What every server below holds. Valid as long as the lab.
+  StatusOr<std::span<const Link>> Links();
+
+  // Running, owned by the lab, and shared by the rows that only read.
+  StatusOr<Server*> HotTerse();  // Has had a visit to every link.
+  StatusOr<Server*> NginxMap();
+  StatusOr<Server*> NginxRedis();
+
+  // Running, and the caller's own.
+  StatusOr<std::unique_ptr<TerseServer>> NewTerse(std::string name,
+                                                  const Environment& settings = {});
+  StatusOr<std::unique_ptr<Postgres>> NewPostgres(std::string name);
+  StatusOr<std::unique_ptr<Server>> NewFloor(std::string_view loop);
+
+  // A Terse with `count` links of its own, filled on all cores.
+  StatusOr<FilledTerse> Fill(uint64_t count, uint64_t keep_every = 1);
+  // A stopped copy of `source`, on the server core.
+  StatusOr<std::unique_ptr<TerseServer>> Copy(const TerseServer& source, std::string name,
+                                              const Environment& settings = {});
+
+ private:
+  using PeerStarter = StatusOr<std::unique_ptr<Server>> (*)(Site, std::span<const Link>);
+
+  StatusOr<Server*> SharedPeer(std::unique_ptr<Server>& slot, std::string name, PeerStarter start);
+  StatusOr<Site> NewSite(std::string name, const CoreList& cores) const;
+
+  Options options_;
+  Cores cores_;
+  FilledTerse original_;  // Copied for each Terse, so that rows cannot affect each other.
+  std::unique_ptr<Server> hot_terse_;
+  std::unique_ptr<Server> nginx_map_;
+  std::unique_ptr<Server> nginx_redis_;
+};
+
+}  // namespace terse::bench

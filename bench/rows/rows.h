@@ -1,0 +1,38 @@
+// The measurements. To add one, write a function like those below and list it in rows.cc.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "options.h"
+#include "rows/table.h"
+#include "terse/base/status.h"
+
+namespace terse::bench {
+
+class Lab;
+
+// redirect_rows.cc
+StatusOr<Lines> MeasureHot(Lab& lab);
+StatusOr<Lines> MeasurePipelined(Lab& lab);
+StatusOr<Lines> MeasureConnections(Lab& lab);
+StatusOr<Lines> MeasureMapOff(Lab& lab);
+StatusOr<Lines> MeasureUnknown(Lab& lab);
+StatusOr<Lines> MeasureLatency(Lab& lab);
+
+// write_rows.cc
+StatusOr<Lines> MeasureCreates(Lab& lab);
+StatusOr<Lines> MeasureBatches(Lab& lab);
+
+// size_rows.cc
+StatusOr<Lines> MeasureMemory(Lab& lab);
+StatusOr<Lines> MeasureDisk(Lab& lab);
+StatusOr<Lines> MeasureLarge(Lab& lab);
+
+std::vector<std::string> RowNames();
+
+// Measures the chosen rows and prints their table to stdout. A row that fails ends the run, and
+// the rows before it are still printed. A missed target is not an error.
+Status RunRows(Options options);
+
+}  // namespace terse::bench

@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <array>
+
+#include "host/usage.h"
+#include "load/visits.h"
+#include "rows/lab.h"
+#include "rows/rounds.h"
+#include "rows/rows.h"
+
+namespace terse::bench {
+namespace {
+
+constexpr double kHotLinkAllowanceBytes = 64;
+constexpr uint64_t kFewLinks = 1000;
+// More than the default hot map holds.
+constexpr uint64_t kWideVisits = 2'000'000;
+constexpr uint64_t kVisitsPerSample = 5000;
+constexpr double kMebibyte = 1 << 20;
+
+double Per(uint64_t amount, uint64_t count) {
+  return static_cast<double>(amount) / static_cast<double>(count);
+}
+
+struct Footprint {
+  uint64_t bytes;
+  uint64_t hot_links;
+};
+
+// After a visit to every link, with a store cache so small that it is full in any case.
+StatusOr<Footprint> FootprintOf(Lab& lab, std::string name, Environment settings) {
+  settings.emplace_back("TERSE_STORE_CACHE_SIZE=8MiB");
+  TERSE_ASSIGN(const auto links, lab.Links());
+  TERSE_ASSIGN(const auto terse, lab.NewTerse(std::move(name), settings));
+  TERSE_TRY(terse->VisitEach(links));
+  TERSE_TRY(terse->AwaitQuiet());
+  TERSE_ASSIGN(const uint64_t bytes, AnonymousBytes(terse->pid()));
+  TERSE_ASSIGN(const TerseStatus status, FetchStatus(terse->api()));
+  Progress(StrFormat("  %d bytes resident, %d hot links", bytes, status.hot_links));
+  return Footprint{bytes, status.hot_links};
+}
+
+// Starts `terse`, visits each of `links` while watching its memory, and stops it.
+StatusOr<Line> PeakMemory(TerseServer& terse, std::span<const Link> links, std::string work) {
+  TERSE_TRY(terse.Start().status());
+  Progress(StrFormat("%s has pid %d; visiting %d links", terse.name(), terse.pid(), links.size()));
+  HttpLoad load(terse.port(), Visits(links, {.in_turn = true}));
+  uint64_t peak = 0;
+  for (uint64_t visits = 0; visits < links.size(); visits += kVisitsPerSample) {
+    TERSE_TRY(terse.Explain(load.Run({.requests = kVisitsPerSample}).status()));
+    TERSE_ASSIGN(const uint64_t bytes, AnonymousBytes(terse.pid()));
+    peak = std::max(peak, bytes);
+  }
+  TERSE_ASSIGN(const TerseStatus status, FetchStatus(terse.api()));
+  Progress(StrFormat("  at most %d bytes resident, %d hot links", peak, status.hot_links));
+  TERSE_TRY(terse.Stop());
+  return Line{std::move(work),
+              "MiB",
+              {"Terse", {static_cast<double>(peak) / kMebibyte}},
+              {"its budgets", {static_cast<double>(status.budget_bytes) / kMebibyte}},
+              AtMost(1)};
+}
+
+Trial StartTrial(TerseServer& terse) {
+  return {terse.name(), [&terse]() -> StatusOr<double> {
+            TERSE_ASSIGN(const Nanos time, terse.Start());
+            TERSE_TRY(terse.Stop());
+            const double millis = InSeconds(time) * 1000;
+            Progress(StrFormat("  %-28s ready in %.1f ms", terse.name(), millis));
+            return millis;
+          }};
+}
+
+// The same data, for a Terse on the server core.
+StatusOr<FilledTerse> FillAndPin(Lab& lab, uint64_t count) {
+  TERSE_ASSIGN(FilledTerse filled, lab.Fill(count, std::max<uint64_t>(count / kWideVisits, 1)));
+  TERSE_ASSIGN(filled.server, lab.Copy(*filled.server, StrFormat("Terse with %d links", count)));
+  return filled;
+}
+
+}  // namespace
+
+StatusOr<Lines> MeasureMemory(Lab& lab) {
+  TERSE_ASSIGN(const auto links, lab.Links());
+  TERSE_ASSIGN(const Footprint on, FootprintOf(lab, "Terse", {}));
+  TERSE_ASSIGN(const Footprint off, FootprintOf(lab, "Terse, hot map off", {kHotMapOff}));
+  if (on.hot_links == 0) return Invalid("no link entered the hot map");
+  const double beyond_url =
+      Per(on.bytes, on.hot_links) - Per(off.bytes, on.hot_links) - MeanUrlBytes(links);
+  return Lines{{"Memory per hot link, beyond its URL",
+                "B",
+                {"Terse", {beyond_url}},
+                {"allowance", {kHotLinkAllowanceBytes}},
+                AtMost(1)}};
+}
+
+StatusOr<Lines> MeasureDisk(Lab& lab) {
+  TERSE_ASSIGN(const auto links, lab.Links());
+  TERSE_ASSIGN(const auto terse, lab.NewTerse("Terse"));
+  TERSE_TRY(terse->Stop());
+  TERSE_ASSIGN(const uint64_t terse_bytes, terse->CompactedBytes());
+  TERSE_ASSIGN(const auto postgres, lab.NewPostgres("PostgreSQL"));
+  TERSE_ASSIGN(const uint64_t postgres_bytes, postgres->CompactedBytes());
+  return Lines{{"Disk per link, compacted",
+                "B",
+                {"Terse", {Per(terse_bytes, lab.options().links)}},
+                {"PostgreSQL", {Per(postgres_bytes, links.size())}},
+                AtMost(0.5)}};
+}
+
+StatusOr<Lines> MeasureLarge(Lab& lab) {
+  const uint64_t count = lab.options().large_links;
+  TERSE_ASSIGN(const FilledTerse large, FillAndPin(lab, count));
+  TERSE_ASSIGN(const FilledTerse small, FillAndPin(lab, kFewLinks));
+  // The visits come first, so that the large server starts with a full list of names to warm.
+  TERSE_ASSIGN(const Line memory, PeakMemory(*large.server, large.links,
+                                             StrFormat("Peak memory with %d links", count)));
+  const std::array trials = {StartTrial(*large.server), StartTrial(*small.server)};
+  TERSE_ASSIGN(const auto millis, Interleave(lab.options().rounds, trials));
+  return Lines{{StrFormat("Ready with %d links", count), "ms", millis[0], millis[1], AtMost(2)},
+               memory};
+}
+
+}  // namespace terse::bench

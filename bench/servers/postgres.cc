@@ -1,0 +1,129 @@
+#include "servers/postgres.h"
+
+#include <cstring>
+#include <random>
+
+#include "terse/base/text.h"
+
+namespace terse::bench {
+namespace {
+
+// Durable, and otherwise as cheap as it can be made: the data fits in its buffers, checkpoints are
+// rare, and nothing is logged for replicas.
+constexpr const char* kConfig = R"(
+listen_addresses = '127.0.0.1'
+port = %d
+unix_socket_directories = ''
+max_connections = 150
+fsync = on
+synchronous_commit = on
+shared_buffers = 1GB
+wal_buffers = 64MB
+max_wal_size = 8GB
+checkpoint_timeout = 30min
+wal_level = minimal
+max_wal_senders = 0
+plan_cache_mode = force_generic_plan
+jit = off
+)";
+
+constexpr const char* kSchema = R"(
+CREATE TABLE links (
+  created_at timestamptz NOT NULL DEFAULT now(),
+  code text COLLATE "C" PRIMARY KEY,
+  url text NOT NULL)
+)";
+
+// Keeps the machine's other users out of the cluster.
+std::string NewPassword() {
+  std::random_device source;
+  return StrFormat("%08x%08x%08x%08x", source(), source(), source(), source());
+}
+
+}  // namespace
+
+Status LastError(const PgConnection& connection) {
+  return Unavailable(StrFormat("PostgreSQL: %s", Trim(PQerrorMessage(connection.get()))));
+}
+
+StatusOr<PgResult> Checked(const PgConnection& connection, PGresult* result) {
+  PgResult owned(result, PQclear);
+  if (PQresultStatus(result) == PGRES_FATAL_ERROR) return LastError(connection);
+  return owned;
+}
+
+Path PostgresProgram(std::string_view name) {
+  Path newest;
+  std::error_code ignored;
+  for (const auto& version : std::filesystem::directory_iterator("/usr/lib/postgresql", ignored)) {
+    const Path program = version.path() / "bin" / name;
+    if (exists(program) && strverscmp(program.c_str(), newest.c_str()) > 0) newest = program;
+  }
+  return newest.empty() ? name : newest;
+}
+
+StatusOr<std::unique_ptr<Postgres>> Postgres::Start(Site site, std::span<const Link> links) {
+  auto server = std::make_unique<Postgres>(std::move(site));
+  TERSE_TRY(server->CreateCluster());
+  // SIGQUIT skips the last checkpoint, of data that is about to be removed.
+  const Command command{.arguments = {PostgresProgram("postgres"), "-D", "data"},
+                        .unprivileged = true,
+                        .stop_signal = SIGQUIT};
+  TERSE_TRY(server->Launch(command, [&] { return server->Connect().ok(); }).status());
+  TERSE_ASSIGN(server->admin_, server->Connect());
+  TERSE_TRY(server->Fill(links));
+  return server;
+}
+
+Postgres::Postgres(Site site) : Server(std::move(site)), password_(NewPassword()) {}
+
+StatusOr<PgConnection> Postgres::Connect() const {
+  const std::string settings = StrFormat(
+      "hostaddr=127.0.0.1 port=%d dbname=postgres user=bench password=%s sslmode=disable "
+      "gssencmode=disable",
+      port(), password_);
+  PgConnection connection(PQconnectdb(settings.c_str()), PQfinish);
+  if (PQstatus(connection.get()) != CONNECTION_OK) return LastError(connection);
+  return connection;
+}
+
+StatusOr<uint64_t> Postgres::CompactedBytes() {
+  TERSE_TRY(Execute("VACUUM FULL links").status());
+  TERSE_ASSIGN(const PgResult size, Execute("SELECT pg_total_relation_size('links')"));
+  return ParseUnsigned(PQgetvalue(size.get(), 0, 0)).value_or(0);
+}
+
+Status Postgres::Settle() {
+  TERSE_TRY(Execute("CHECKPOINT").status());
+  return AwaitQuiet();
+}
+
+Status Postgres::CreateCluster() {
+  TERSE_TRY(WriteFile(folder() / "password", password_));
+  TERSE_TRY(RunTool(
+      {.arguments = {PostgresProgram("initdb"), "--pgdata=data", "--username=bench", "--auth=md5",
+                     "--pwfile=password", "--encoding=UTF8", "--locale=C", "--no-sync"},
+       .unprivileged = true}));
+  return WriteFile(folder() / "data/postgresql.conf", StrFormat(kConfig, port()));
+}
+
+// The index exists during the COPY, so that its pages are as full as after ordinary inserts.
+Status Postgres::Fill(std::span<const Link> links) {
+  TERSE_TRY(Execute(kSchema).status());
+  TERSE_TRY(Execute("COPY links (code, url) FROM STDIN").status());
+  for (const Link& link : links) {
+    const std::string row = link.code + '\t' + link.url + '\n';
+    PQputCopyData(admin_.get(), row.data(), static_cast<int>(row.size()));
+  }
+  PQputCopyEnd(admin_.get(), nullptr);
+  TERSE_TRY(Checked(admin_, PQgetResult(admin_.get())).status());
+  TERSE_TRY(Execute("VACUUM ANALYZE links").status());
+  return Settle();
+}
+
+StatusOr<PgResult> Postgres::Execute(const char* sql) {
+  TERSE_TRY(CheckInterrupt());
+  return Checked(admin_, PQexec(admin_.get(), sql));
+}
+
+}  // namespace terse::bench

@@ -1,0 +1,126 @@
+#include "servers/terse_api.h"
+
+#include <algorithm>
+#include <exception>
+#include <unordered_map>
+#include <vector>
+
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "load/urls.h"
+#include "terse/base/text.h"
+
+namespace terse::bench {
+namespace {
+
+namespace json = boost::json;
+
+std::string Authorization(const TerseApi& api) {
+  return "Authorization: Bearer " + api.key + "\r\n";
+}
+
+// Parses `text` and passes it to `read`. Boost.JSON throws for a missing or mistyped field.
+template <typename Reader>
+auto ReadJson(std::string_view text, const Reader& read) -> decltype(read(json::value())) {
+  try {
+    json::monotonic_resource memory;
+    return read(json::parse(text, &memory));
+  } catch (const std::exception& error) {
+    return Malformed(
+        StrFormat("unexpected JSON (%s): %s", error.what(), Printable(text.substr(0, 1000))));
+  }
+}
+
+class CreateTraffic : public Traffic {
+ public:
+  CreateTraffic(const TerseApi& api, CreatePlan plan)
+      : plan_(std::move(plan)),
+        urls_(plan_.urls_seed),
+        head_(
+            StrFormat("POST %s HTTP/1.1\r\nHost: localhost\r\n%sContent-Type: application/json\r\n",
+                      batched() ? "/api/v1/batch/links" : "/api/v1/links", Authorization(api))) {}
+
+  uint64_t AppendRequest(std::string& out) override {
+    Urls& urls = pending_[++last_ticket_];
+    urls.resize(std::min<uint64_t>(plan_.links_per_request, plan_.links));
+    plan_.links -= urls.size();
+    for (std::string& url : urls) url = urls_.Next();
+    const std::string body = Body(urls);
+    absl::StrAppendFormat(&out, "%sContent-Length: %d\r\n\r\n%s", head_, body.size(), body);
+    return last_ticket_;
+  }
+
+  StatusOr<uint64_t> Check(uint64_t ticket, const Reply& reply) override {
+    const Urls urls = std::move(pending_.extract(ticket).mapped());
+    const uint64_t expected = batched() ? 200 : 201;
+    if (reply.status != expected) return WrongReply(reply, StrFormat("a %d", expected));
+    TERSE_TRY(ReadJson(reply.body, [&](const json::value& body) {
+      return batched() ? CheckBatch(body.at("results").as_array(), urls) : CheckLink(body, urls[0]);
+    }));
+    return urls.size();
+  }
+
+ private:
+  using Urls = std::vector<std::string>;
+
+  bool batched() const { return plan_.links_per_request > 1; }
+
+  std::string Body(const Urls& urls) const {
+    std::string list;
+    for (const std::string& url : urls) absl::StrAppendFormat(&list, R"({"url":"%s"},)", url);
+    list.pop_back();
+    return batched() ? R"({"links":[)" + list + "]}" : list;
+  }
+
+  Status CheckBatch(const json::array& results, const Urls& urls) const {
+    if (results.size() != urls.size()) {
+      return Invalid(StrFormat("%d results for %d links", results.size(), urls.size()));
+    }
+    for (size_t i = 0; i < urls.size(); ++i) {
+      if (results[i].at("status") != 201) {
+        return Invalid(StrFormat("%s was refused: %s", urls[i], json::serialize(results[i])));
+      }
+      TERSE_TRY(CheckLink(results[i].at("link"), urls[i]));
+    }
+    return OkStatus();
+  }
+
+  Status CheckLink(const json::value& link, std::string_view url) const {
+    const std::string_view code = link.at("code").as_string();
+    if (code.empty() || std::string_view(link.at("url").as_string()) != url) {
+      return Invalid(StrFormat("expected a link to %s, but got %s", url, json::serialize(link)));
+    }
+    if (plan_.on_created) plan_.on_created({std::string(code), std::string(url)});
+    return OkStatus();
+  }
+
+  CreatePlan plan_;
+  UrlMaker urls_;
+  std::string head_;
+  uint64_t last_ticket_ = 0;
+  std::unordered_map<uint64_t, Urls> pending_;
+};
+
+}  // namespace
+
+StatusOr<TerseStatus> FetchStatus(const TerseApi& api) {
+  TERSE_ASSIGN(const std::string body, Fetch(api.port, "/api/v1/status", Authorization(api)));
+  return ReadJson(body, [](const json::value& status) -> StatusOr<TerseStatus> {
+    const json::value& map = status.at("hot_map");
+    const json::value& store = status.at("store");
+    return TerseStatus{.hot_links = map.at("entries").to_number<uint64_t>(),
+                       .budget_bytes = map.at("budget_bytes").to_number<uint64_t>() +
+                                       store.at("cache_budget_bytes").to_number<uint64_t>() +
+                                       store.at("write_buffer_budget_bytes").to_number<uint64_t>(),
+                       .working = map.at("warming").as_bool() || store.at("compacting").as_bool()};
+  });
+}
+
+std::unique_ptr<Traffic> Creates(const TerseApi& api, CreatePlan plan) {
+  return std::make_unique<CreateTraffic>(api, std::move(plan));
+}
+
+}  // namespace terse::bench

@@ -1,0 +1,41 @@
+// The parts of Terse's API that the benchmark calls.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "load/http_load.h"
+#include "load/links.h"
+
+namespace terse::bench {
+
+inline constexpr size_t kBatchLinks = 1000;
+// Enough that the server always has a batch waiting while another is synced.
+inline constexpr Shape kBatchShape = {.connections = 8, .pause = 500us};
+
+struct TerseApi {
+  uint16_t port = 0;
+  std::string key;
+};
+
+struct TerseStatus {
+  uint64_t hot_links = 0;
+  uint64_t budget_bytes = 0;  // The hot map's, the store cache's and the write buffers' together.
+  bool working = false;       // Warming or compacting.
+};
+
+StatusOr<TerseStatus> FetchStatus(const TerseApi& api);
+
+struct CreatePlan {
+  uint64_t urls_seed = kCreatedUrlsSeed;
+  size_t links_per_request = 1;               // More than one uses the batch route.
+  uint64_t links = UINT64_MAX;                // The last batch is cut short to make this many.
+  std::function<void(Link)> on_created = {};  // Optional.
+};
+
+// Durable creates with generated codes. Each link must come back as a 201 with a code and its URL.
+std::unique_ptr<Traffic> Creates(const TerseApi& api, CreatePlan plan);
+
+}  // namespace terse::bench

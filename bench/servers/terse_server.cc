@@ -1,0 +1,73 @@
+#include "servers/terse_server.h"
+
+#include "load/visits.h"
+#include "terse/base/text.h"
+
+namespace terse::bench {
+
+TerseServer::TerseServer(Site site, Path program, const Environment& settings)
+    : Server(std::move(site)), program_(std::move(program)) {
+  settings_.insert(settings_.end(), settings.begin(), settings.end());
+  api_.port = port();
+}
+
+StatusOr<Nanos> TerseServer::Start() {
+  const Command command{.arguments = {program_, "serve", "--data-dir", data(), "--listen",
+                                      StrFormat("127.0.0.1:%d", port())},
+                        .environment = settings_};
+  TERSE_ASSIGN(const Nanos time, Launch(command, [&] { return Fetch(port(), "/readyz").ok(); }));
+  TERSE_ASSIGN(const std::string key, ReadText(data() / "admin.key"));
+  api_.key = Trim(key.substr(0, key.find('\n')));
+  return time;
+}
+
+Status TerseServer::CopyFrom(const TerseServer& source) {
+  TERSE_TRY(RunTool({.arguments = {"cp", "--archive", source.data(), data()}}));
+  ForgetHotNames();
+  // Or else the kernel would write the copy out in the middle of a measurement.
+  return RunTool({.arguments = {"sync", "--file-system", data()}});
+}
+
+StatusOr<uint64_t> TerseServer::CompactedBytes() {
+  TERSE_TRY(RunTool({.arguments = {program_, "compact", "--data-dir", data()},
+                     .environment = {"TERSE_STORE_LOG_RETENTION=0s"}}));
+  ForgetHotNames();
+  return BytesUnder(data());
+}
+
+StatusOr<std::vector<Link>> TerseServer::Fill(uint64_t count, uint64_t keep_every) {
+  std::vector<Link> kept;
+  uint64_t created = 0;
+  const auto keep = [&](Link link) {
+    if (created++ % keep_every == 0) kept.push_back(std::move(link));
+    if (created % 1'000'000 == 0) Progress(StrFormat("%s: %d links", name(), created));
+  };
+  const CreatePlan plan{.urls_seed = kLoadedUrlsSeed,
+                        .links_per_request = kBatchLinks,
+                        .links = count,
+                        .on_created = keep};
+  HttpLoad load(port(), Creates(api_, plan), kBatchShape);
+  TERSE_TRY(Explain(load.Run({.requests = (count + kBatchLinks - 1) / kBatchLinks}).status()));
+  return kept;
+}
+
+Status TerseServer::VisitEach(std::span<const Link> links) {
+  HttpLoad load(port(), Visits(links, {.in_turn = true}));
+  return Explain(load.Run({.requests = links.size()}).status());
+}
+
+Status TerseServer::Settle() {
+  TERSE_TRY(AwaitQuiet());
+  TERSE_TRY(Stop());
+  TERSE_TRY(Start().status());
+  return AwaitQuiet();
+}
+
+StatusOr<bool> TerseServer::ReportsWork() {
+  TERSE_ASSIGN(const TerseStatus status, FetchStatus(api_));
+  return status.working;
+}
+
+void TerseServer::ForgetHotNames() const { std::filesystem::remove(data() / "hot.names"); }
+
+}  // namespace terse::bench

@@ -1,0 +1,46 @@
+// Terse itself, run as a user would run it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "servers/server.h"
+#include "servers/terse_api.h"
+
+namespace terse::bench {
+
+// Starts out stopped and empty.
+class TerseServer : public Server {
+ public:
+  // `settings` are TERSE_* variables. It has one event loop unless they say otherwise.
+  TerseServer(Site site, Path program, const Environment& settings);
+
+  const TerseApi& api() const { return api_; }
+
+  // These three need it stopped. Start gives the time from exec until /readyz answers 200.
+  StatusOr<Nanos> Start();
+  // Takes a copy of the data of `source`, which is stopped too, without its hot names.
+  Status CopyFrom(const TerseServer& source);
+  // Its data after a full compaction, without the change log and the hot names.
+  StatusOr<uint64_t> CompactedBytes();
+
+  // Creates `count` links, and gives every `keep_every`th of them.
+  StatusOr<std::vector<Link>> Fill(uint64_t count, uint64_t keep_every);
+  // Follows each of `links` once.
+  Status VisitEach(std::span<const Link> links);
+  // Restarts it: by the time it is quiet again, its write buffers have been flushed.
+  Status Settle() override;
+
+ private:
+  StatusOr<bool> ReportsWork() override;
+  Path data() const { return folder() / "data"; }
+  void ForgetHotNames() const;
+
+  Path program_;
+  Environment settings_ = {"TERSE_HTTP_THREADS=1"};
+  TerseApi api_;
+};
+
+}  // namespace terse::bench
