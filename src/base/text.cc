@@ -1,13 +1,12 @@
 #include "terse/base/text.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <charconv>
 #include <numeric>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <utf8proc.h>
 
 #include "terse/base/status.h"
 

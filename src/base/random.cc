@@ -1,0 +1,63 @@
+#include "terse/base/random.h"
+
+#include <sodium.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace terse {
+namespace {
+
+const unsigned char* BytesOf(const void* data) { return static_cast<const unsigned char*>(data); }
+unsigned char* BytesOf(void* data) { return static_cast<unsigned char*>(data); }
+
+}  // namespace
+
+SystemEntropy::SystemEntropy() {
+  if (sodium_init() < 0) std::abort();
+}
+
+void SystemEntropy::Fill(std::span<std::byte> out) { randombytes_buf(out.data(), out.size()); }
+
+Random::Random(Entropy& entropy) { entropy.Fill(std::as_writable_bytes(std::span(key_))); }
+
+void Random::Refill() {
+  crypto_stream_chacha20(BytesOf(buffer_.data()), sizeof buffer_, BytesOf(&++nonce_), key_.data());
+  used_ = 0;
+}
+
+uint64_t Random::Below(uint64_t bound) {
+  // Lemire's method: scale, and redraw the few values that would bias the result.
+  for (;;) {
+    const __uint128_t scaled = static_cast<__uint128_t>(Next()) * bound;
+    const auto fraction = static_cast<uint64_t>(scaled);
+    if (fraction >= bound || fraction >= -bound % bound) return static_cast<uint64_t>(scaled >> 64);
+  }
+}
+
+void Random::AppendBase62(std::string& out, size_t length) {
+  constexpr size_t kDigitsPerDraw = 10;
+  constexpr uint64_t kDrawBound = 839'299'365'868'340'224;  // 62^10
+  out.resize(out.size() + length);
+  uint64_t draw = 0;
+  for (size_t i = 0; i < length; ++i) {
+    if (i % kDigitsPerDraw == 0) draw = Below(kDrawBound);
+    out[out.size() - length + i] = kBase62[draw % kBase62.size()];
+    draw /= kBase62.size();
+  }
+}
+
+uint64_t KeyedHash(const HashKey& key, std::string_view data) {
+  uint64_t hash = 0;
+  crypto_shorthash_siphash24(BytesOf(&hash), BytesOf(data.data()), data.size(), key.data());
+  return hash;
+}
+
+std::string Digest(std::string_view data) {
+  std::string digest(32, '\0');
+  crypto_generichash_blake2b(BytesOf(digest.data()), digest.size(), BytesOf(data.data()),
+                             data.size(), nullptr, 0);
+  return digest;
+}
+
+}  // namespace terse
