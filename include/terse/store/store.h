@@ -1,0 +1,146 @@
+// Durable records, their indexes and the log of their changes.
+#pragma once
+
+#include <cstddef>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <thread>
+#include <type_traits>
+#include <utility>
+
+#include <absl/functional/function_ref.h>
+
+#include "terse/base/clock.h"
+#include "terse/base/random.h"
+#include "terse/base/status.h"
+#include "terse/store/options.h"
+#include "terse/store/reader.h"
+#include "terse/store/transaction.h"
+#include "terse/store/usage.h"
+#include "terse/store/write.h"
+
+namespace terse::store {
+
+class Database;
+class Ledger;
+class WriteQueue;
+
+// Every method is safe from any thread. An event loop may call only Write, ReadFromMemory, health
+// and the durable_ methods; the others wait for the disk.
+//
+// After a failed write or sync, every write fails and reads go on, until the store finds that the
+// disk works again and reopens itself.
+class Store {
+ public:
+  // `clock` and `entropy` must outlive the store.
+  static StatusOr<std::unique_ptr<Store>> Open(const Options& options, const Clock& clock,
+                                               Entropy& entropy);
+  ~Store();
+
+  // Before the first write of `kind`. `indexer` must live until Close has returned.
+  void Register(Kind kind, Indexer& indexer);
+  // Refuses new writes, and makes the accepted ones durable. Reads go on.
+  void Close();
+
+  // Lends `read` a Reader, and returns its result as a StatusOr, or a Status if it has none.
+  template <typename Function>
+  auto Read(Function read) {
+    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, /*may_wait=*/true);
+  }
+  // The same, but fails rather than wait for the disk.
+  template <typename Function>
+  auto ReadFromMemory(Function read) {
+    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, /*may_wait=*/false);
+  }
+
+  // Queues `plan`, which takes a Transaction& and returns a Status or StatusOr. `done` gets that
+  // result, or the store's error, on any thread, and must not block.
+  template <typename PlanFunction, typename DoneFunction>
+  void Write(Ack ack, size_t bytes, PlanFunction plan, DoneFunction done) {
+    Submit(std::make_unique<BoundWrite<PlanFunction, DoneFunction>>(ack, bytes, std::move(plan),
+                                                                    std::move(done)));
+  }
+  // The same, waiting for the result.
+  template <typename PlanFunction>
+  auto WriteAndWait(PlanFunction plan, Ack ack = Ack::kDisk) {
+    std::promise<std::invoke_result_t<PlanFunction&, Transaction&>> promise;
+    auto result = promise.get_future();
+    Write(ack, 0, std::move(plan), [promise = std::move(promise)](auto outcome) mutable {
+      promise.set_value(std::move(outcome));
+    });
+    return result.get();
+  }
+
+  // Why writes fail, if they do.
+  Status health() const;
+  // Every change stamped up to this is on disk.
+  Stamp durable_stamp() const;
+  LogIndex durable_index() const;
+  // Returns once an entry after `index` is durable, or `stop` is requested.
+  void AwaitDurableAfter(LogIndex index, const std::stop_token& stop);
+
+  // Drops the log's entries that are past their retention and that every follower has dealt with.
+  // The store does this by itself each minute.
+  Status TrimLog();
+  // Trims the log and rewrites every file, which purges what was deleted or overwritten.
+  Status Compact();
+  // Makes Compact give up, now and later.
+  void CancelCompaction();
+
+  StatusOr<LogState> log_state();
+  Usage usage();
+  size_t queued_bytes() const;
+  const Options& options() const { return options_; }
+
+ private:
+  template <typename PlanFunction, typename DoneFunction>
+  class BoundWrite final : public QueuedWrite {
+   public:
+    BoundWrite(Ack ack, size_t bytes, PlanFunction plan, DoneFunction done)
+        : QueuedWrite(ack, bytes), plan_(std::move(plan)), done_(std::move(done)) {}
+
+    void Plan(Transaction& transaction) override { result_.emplace(plan_(transaction)); }
+    void Finish(const Status& stored) override {
+      done_(stored.ok() ? *std::move(result_) : Result(stored));
+    }
+
+   private:
+    using Result = std::invoke_result_t<PlanFunction&, Transaction&>;
+
+    PlanFunction plan_;
+    DoneFunction done_;
+    std::optional<Result> result_;
+  };
+
+  Store(Options options, const Clock& clock, std::unique_ptr<Database> database,
+        std::unique_ptr<Ledger> ledger);
+
+  template <typename Result, typename Function>
+  std::conditional_t<std::is_void_v<Result>, Status, StatusOr<Result>> ReadAs(Function& read,
+                                                                              bool may_wait) {
+    if constexpr (std::is_void_v<Result>) {
+      return Lend(read, may_wait);
+    } else {
+      std::optional<Result> result;
+      TERSE_TRY(Lend([&](Reader& reader) { result.emplace(read(reader)); }, may_wait));
+      return *std::move(result);
+    }
+  }
+  Status Lend(absl::FunctionRef<void(Reader&)> read, bool may_wait);
+  void Submit(std::unique_ptr<QueuedWrite> write);
+  void KeepHouse();
+
+  const Options options_;
+  const Clock& clock_;
+  const std::unique_ptr<Database> database_;
+  const std::unique_ptr<Ledger> ledger_;
+  const std::unique_ptr<WriteQueue> queue_;
+  std::mutex compacting_;
+  Duration next_purge_{};
+  std::jthread housekeeper_;
+};
+
+}  // namespace terse::store

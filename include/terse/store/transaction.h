@@ -1,0 +1,80 @@
+// Changing the store.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/functional/any_invocable.h>
+
+#include "terse/base/clock.h"
+#include "terse/store/reader.h"
+#include "terse/store/record.h"
+#include "terse/store/stamp.h"
+
+namespace terse::store {
+
+class Transaction;
+
+// Keeps what is derived from one kind of record in step with it: indexes, counters and caches.
+// Called on the committing thread.
+class Indexer {
+ public:
+  virtual ~Indexer() = default;
+  // A record changed. `before` is null for a new one.
+  virtual void Update(Transaction& transaction, std::string_view key, const Record* before,
+                      const Record& after) = 0;
+  // Recovery from a disk failure took back writes that had been readable but not yet durable.
+  // Anything cached may be wrong.
+  virtual void Reset(Reader& reader) = 0;
+};
+
+using Indexers = std::array<Indexer*, 256>;  // By Kind.
+
+// One batch of writes, which commits as a whole. Its reads see its own writes, and nothing else
+// writes meanwhile. There is no undo, so a caller checks first and changes last.
+class Transaction final : public Reader {
+ public:
+  // No value stands for an erased key.
+  using Writes = absl::btree_map<std::string, std::optional<std::string>, std::less<>>;
+
+  Transaction(Reader& committed, const Indexers& indexers, StampClock& stamps, Time now)
+      : committed_(committed), indexers_(indexers), stamps_(stamps), now_(now) {}
+
+  std::optional<std::string> Get(Table table, std::string_view key) override;
+  void Scan(Table table, std::string_view prefix, std::string_view from, Visitor visit) override;
+
+  Time now() const { return now_; }
+  Stamp NextStamp() { return stamps_.Next(now_); }
+
+  // The only way in which a record changes: merges `incoming` into the stored record, updates its
+  // indexes and logs the result. Does nothing if the stored record already has it all.
+  void Apply(Kind kind, std::string_view key, Record incoming);
+
+  // For derived and node-local data, which is not logged.
+  void Put(Table table, std::string key, std::string value);
+  void Erase(Table table, std::string key);
+  void AddToCounter(std::string_view name, int64_t amount);
+  // Runs once the batch is readable, and before any of its writes is answered.
+  void OnCommit(absl::AnyInvocable<void()> action) { on_commit_.push_back(std::move(action)); }
+
+ private:
+  friend class Ledger;
+
+  Writes& writes(Table table) { return writes_.at(static_cast<size_t>(table)); }
+
+  Reader& committed_;
+  const Indexers& indexers_;
+  StampClock& stamps_;
+  const Time now_;
+  std::array<Writes, kTableCount> writes_;
+  std::string changes_;  // Encoded, for the log entry.
+  std::vector<absl::AnyInvocable<void()>> on_commit_;
+};
+
+}  // namespace terse::store

@@ -1,0 +1,32 @@
+#include "terse/store/reader.h"
+
+#include <utility>
+
+#include "store/keys.h"
+
+namespace terse::store {
+
+std::optional<Record> Reader::GetRecord(Kind kind, std::string_view key) {
+  std::optional<std::string> bytes = Get(TableOf(kind), RecordKey(kind, key));
+  if (!bytes) return std::nullopt;
+  return Decode(*std::move(bytes));
+}
+
+void Reader::ScanRecords(Kind kind, std::string_view from, RecordVisitor visit) {
+  Scan(TableOf(kind), RecordKey(kind, {}), from, [&](std::string_view key, std::string_view value) {
+    const std::optional<Record> record = Decode(std::string(value));
+    return record && visit(key, *record);
+  });
+}
+
+uint64_t Reader::GetCounter(std::string_view name) {
+  return NumberIn(Get(Table::kMeta, CounterKey(name)).value_or(""));
+}
+
+std::optional<Record> Reader::Decode(std::string bytes) {
+  std::optional<Record> record = Record::Decode(std::move(bytes));
+  if (!record) Fail(Corrupt("a stored record is damaged"));
+  return record;
+}
+
+}  // namespace terse::store

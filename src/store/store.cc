@@ -1,0 +1,97 @@
+#include "terse/store/store.h"
+
+#include "store/change_log.h"
+#include "store/database.h"
+#include "store/ledger.h"
+#include "store/write_queue.h"
+#include "terse/base/log.h"
+#include "terse/base/threads.h"
+
+namespace terse::store {
+
+using namespace std::chrono_literals;
+
+StatusOr<std::unique_ptr<Store>> Store::Open(const Options& options, const Clock& clock,
+                                             Entropy& entropy) {
+  TERSE_ASSIGN(auto database, Database::Open(options, clock));
+  TERSE_ASSIGN(auto ledger, Ledger::Open(*database, options.slot, clock, entropy));
+  return std::unique_ptr<Store>(new Store(options, clock, std::move(database), std::move(ledger)));
+}
+
+Store::Store(Options options, const Clock& clock, std::unique_ptr<Database> database,
+             std::unique_ptr<Ledger> ledger)
+    : options_(std::move(options)),
+      clock_(clock),
+      database_(std::move(database)),
+      ledger_(std::move(ledger)),
+      queue_(std::make_unique<WriteQueue>(*database_, *ledger_, clock, options_.queue_bytes)),
+      housekeeper_(RunPeriodically("housekeeping", 1min, [this] { KeepHouse(); })) {}
+
+Store::~Store() {
+  Close();
+  // Only saves the next start some time: the write-ahead log already has everything.
+  database_->Flush().IgnoreError();
+}
+
+void Store::Register(Kind kind, Indexer& indexer) { ledger_->Register(kind, indexer); }
+
+void Store::Close() {
+  housekeeper_ = {};
+  queue_->Close();
+}
+
+Status Store::Lend(absl::FunctionRef<void(Reader&)> read, bool may_wait) {
+  return may_wait ? database_->Read(read) : database_->ReadFromMemory(read);
+}
+
+void Store::Submit(std::unique_ptr<QueuedWrite> write) { queue_->Submit(std::move(write)); }
+
+Status Store::health() const { return database_->health(); }
+
+Stamp Store::durable_stamp() const { return ledger_->durable_stamp(); }
+
+LogIndex Store::durable_index() const { return ledger_->durable_index(); }
+
+void Store::AwaitDurableAfter(LogIndex index, const std::stop_token& stop) {
+  queue_->AwaitDurableAfter(index, stop);
+}
+
+Status Store::TrimLog() {
+  // The new bound is durable before any file goes, or a crash could leave a hole in the log.
+  TERSE_ASSIGN(const LogIndex last, WriteAndWait([this](Transaction& transaction) {
+                 const Time cutoff = transaction.now() - options_.log_retention;
+                 return StatusOr<LogIndex>(store::TrimLog(transaction, durable_index(), cutoff));
+               }));
+  return database_->DropLogThrough(last);
+}
+
+Status Store::Compact() {
+  const std::unique_lock alone(compacting_, std::try_to_lock);
+  if (!alone) return Unavailable("a compaction is already running");
+  TERSE_TRY(TrimLog());
+  return database_->Compact();
+}
+
+void Store::CancelCompaction() { database_->CancelCompaction(); }
+
+void Store::KeepHouse() {
+  if (!health().ok()) return;
+  Status status = TrimLog();
+  // Even an idle store must move deleted data along, until compaction purges it.
+  if (clock_.Elapsed() >= next_purge_) {
+    next_purge_ = clock_.Elapsed() + 12h;
+    status.Update(database_->Flush());
+    status.Update(database_->StartDueCompactions());
+  }
+  if (!status.ok()) LogWarning(StrFormat("housekeeping failed: %s", MessageOf(status)));
+}
+
+StatusOr<LogState> Store::log_state() {
+  return Read([this](Reader& reader) { return ReadLogState(reader, durable_index()); });
+}
+
+Usage Store::usage() { return database_->usage(); }
+
+size_t Store::queued_bytes() const { return queue_->queued_bytes(); }
+
+}  // namespace terse::store

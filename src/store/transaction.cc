@@ -1,0 +1,65 @@
+#include "terse/store/transaction.h"
+
+#include <utility>
+
+#include "store/keys.h"
+#include "terse/base/bytes.h"
+#include "terse/store/log_entry.h"
+
+namespace terse::store {
+
+std::optional<std::string> Transaction::Get(Table table, std::string_view key) {
+  if (const auto pending = writes(table).find(key); pending != writes(table).end()) {
+    return pending->second;
+  }
+  std::optional<std::string> value = committed_.Get(table, key);
+  Fail(committed_.status());
+  return value;
+}
+
+void Transaction::Scan(Table table, std::string_view prefix, std::string_view from, Visitor visit) {
+  auto pending = writes(table).lower_bound(std::string(prefix).append(from));
+  bool go_on = true;
+  // Visits the pending writes up to and including `last`. Returns whether one has that very key.
+  const auto visit_pending = [&](std::optional<std::string_view> last) {
+    for (; go_on && pending != writes(table).end() && pending->first.starts_with(prefix);) {
+      const std::string_view key = std::string_view(pending->first).substr(prefix.size());
+      if (last && key > *last) break;
+      if (pending->second) go_on = visit(key, *pending->second);
+      ++pending;
+      if (key == last) return true;
+    }
+    return false;
+  };
+  committed_.Scan(table, prefix, from, [&](std::string_view key, std::string_view value) {
+    if (!visit_pending(key) && go_on) go_on = visit(key, value);
+    return go_on;
+  });
+  visit_pending(std::nullopt);
+  Fail(committed_.status());
+}
+
+void Transaction::Apply(Kind kind, std::string_view key, Record incoming) {
+  const std::optional<Record> before = GetRecord(kind, key);
+  Record after = before ? Record::Merge(*before, incoming) : std::move(incoming);
+  if (after == before) return;
+  if (Indexer* indexer = indexers_.at(static_cast<size_t>(kind))) {
+    indexer->Update(*this, key, before ? &*before : nullptr, after);
+  }
+  AppendChange(changes_, kind, key, after);
+  Put(TableOf(kind), RecordKey(kind, key), std::move(after).bytes());
+}
+
+void Transaction::Put(Table table, std::string key, std::string value) {
+  writes(table).insert_or_assign(std::move(key), std::move(value));
+}
+
+void Transaction::Erase(Table table, std::string key) {
+  writes(table).insert_or_assign(std::move(key), std::nullopt);
+}
+
+void Transaction::AddToCounter(std::string_view name, int64_t amount) {
+  Put(Table::kMeta, CounterKey(name), Varint(GetCounter(name) + amount));
+}
+
+}  // namespace terse::store
