@@ -1,0 +1,40 @@
+// What the server calls for each request.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include <absl/functional/any_invocable.h>
+
+#include "terse/http/message.h"
+
+namespace terse::http {
+
+// Sends the response to a deferred request. Call it once, from any thread.
+using Responder = absl::AnyInvocable<void(Response)>;
+
+class Exchange {
+ public:
+  // Sent when the handler returns. Its buffers are reused, so filling it allocates nothing.
+  virtual Response& response() = 0;
+  // Answers later instead. The connection's next request waits for that.
+  virtual Responder Defer() = 0;
+
+ protected:
+  ~Exchange() = default;
+};
+
+// Belongs to one event loop, and must not block it.
+class Handler {
+ public:
+  virtual ~Handler() = default;
+  virtual void Handle(const Request& request, Exchange& exchange) = 0;
+  // Called before a large or announced body is read. A response refuses it unread.
+  virtual std::optional<Response> Screen(const Request& head) = 0;
+};
+
+// Called once for each loop.
+using HandlerFactory = std::function<std::unique_ptr<Handler>()>;
+
+}  // namespace terse::http
