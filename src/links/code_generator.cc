@@ -1,0 +1,65 @@
+#include "links/code_generator.h"
+
+#include "links/name_index.h"
+
+namespace terse::links {
+namespace {
+
+std::string CounterOf(size_t length) { return "codes/" + std::to_string(length); }
+
+// Such a code is rarely mistaken for a word, or wanted as an alias.
+bool HasDigitAndBothCases(std::string_view code) {
+  unsigned classes = 0;
+  for (const char c : code) {
+    classes |= 1U << (static_cast<int>(c >= 'A') + static_cast<int>(c >= 'a'));
+  }
+  return classes == 0b111;
+}
+
+constexpr double Power(double base, size_t exponent) {
+  double result = 1;
+  for (size_t i = 0; i < exponent; ++i) result *= base;
+  return result;
+}
+
+}  // namespace
+
+uint8_t SlotOf(const HashKey& key, std::string_view code) {
+  return KeyedHash(key, code) % store::kSlots;
+}
+
+// By inclusion and exclusion over the three classes of character.
+double CodesOfLength(size_t length) {
+  return Power(62, length) - Power(52, length) - (2 * Power(36, length)) + (2 * Power(26, length)) +
+         Power(10, length);
+}
+
+void CountCode(store::Transaction& transaction, std::string_view code) {
+  transaction.AddToCounter(CounterOf(code.size()), 1);
+}
+
+std::string CodeGenerator::Generate(store::Reader& reader, size_t length) {
+  while (Crowded(reader, length)) ++length;
+  // Aliases take room too, so a run of collisions also lengthens the code.
+  constexpr size_t kTriesPerLength = 32;
+  std::string code;
+  for (size_t tries = 0;; ++tries) {
+    Draw(code, length + (tries / kTriesPerLength));
+    if (!FindByName(reader, code)) return code;
+  }
+}
+
+bool CodeGenerator::Crowded(store::Reader& reader, size_t length) const {
+  const auto codes = static_cast<double>(reader.GetCounter(CounterOf(length)) + 1);
+  return codes * static_cast<double>(guess_odds_) >= CodesOfLength(length);
+}
+
+void CodeGenerator::Draw(std::string& code, size_t length) {
+  do {
+    code.clear();
+    random_.AppendBase62(code, length);
+  } while (!HasDigitAndBothCases(code) ||
+           (length < kPrivateCodeLength && SlotOf(slot_key_, code) != slot_));
+}
+
+}  // namespace terse::links

@@ -1,0 +1,51 @@
+#include "links/link_indexer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "links/code_generator.h"
+#include "links/name_index.h"
+#include "links/scan_index.h"
+#include "links/stored_link.h"
+#include "terse/base/bytes.h"
+#include "terse/links/name.h"
+
+namespace terse::links {
+namespace {
+
+constexpr std::string_view kLinksCounter = "links";
+
+void ReplaceScanKeys(store::Transaction& transaction, const std::vector<std::string>& old_keys,
+                     std::vector<std::string> new_keys) {
+  for (const std::string& key : old_keys) {
+    if (std::erase(new_keys, key) == 0) transaction.Erase(store::Table::kScans, key);
+  }
+  for (std::string& key : new_keys) transaction.Put(store::Table::kScans, std::move(key), {});
+}
+
+}  // namespace
+
+void LinkIndexer::Update(store::Transaction& transaction, std::string_view key,
+                         const store::Record* before, const store::Record& after) {
+  using Keys = std::vector<std::string>;
+  const LinkId id = ByteReader(key).Fixed64();
+  const Link link = DecodeLink(id, after);
+  const bool was_live = before != nullptr && !before->deleted();
+  const bool is_live = !after.deleted();
+
+  ReplaceScanKeys(transaction, was_live ? ScanKeysOf(DecodeLink(id, *before)) : Keys(),
+                  is_live ? ScanKeysOf(link) : Keys());
+  if (was_live != is_live) transaction.AddToCounter(kLinksCounter, is_live ? 1 : -1);
+  if (before == nullptr && !link.chosen) CountCode(transaction, link.name);
+
+  if (before == nullptr) AddToNameIndex(transaction, link);
+  // Also for a new link: a read that found nothing may be in flight, and no visit may join it now.
+  transaction.OnCommit(
+      [this, hash = HotMap::HashOf(Folded(link.name))] { hot_map_.Invalidate(hash); });
+}
+
+void LinkIndexer::Reset(store::Reader& /*reader*/) { hot_map_.Clear(); }
+
+uint64_t CountLinks(store::Reader& reader) { return reader.GetCounter(kLinksCounter); }
+
+}  // namespace terse::links

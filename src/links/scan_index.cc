@@ -1,0 +1,93 @@
+#include "links/scan_index.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/functional/function_ref.h>
+
+#include "links/code_generator.h"
+#include "links/stored_link.h"
+#include "terse/base/bytes.h"
+#include "terse/base/random.h"
+#include "terse/links/name.h"
+
+namespace terse::links {
+namespace {
+
+constexpr std::string_view kAllPrefix = "A";
+// Each match is checked against its record, so the hash need only make false ones rare.
+constexpr size_t kReuseHashBytes = 5;
+
+// Inverted, so that newer links sort first.
+std::string IdKey(LinkId id) { return Fixed64(~id); }
+
+std::string TagPrefix(std::string_view tag) {
+  std::string prefix = "T";
+  AppendSized(prefix, Folded(tag));
+  return prefix;
+}
+
+store::Record Essence(const Link& link) {
+  Link nameless;
+  nameless.owner = link.owner;
+  nameless.content = link.content;
+  std::ranges::sort(nameless.content.tags);
+  return EncodeLink(nameless);
+}
+
+// A private code is reused only for a request that asks for one just as long.
+std::string ReusePrefix(const Link& link, size_t length) {
+  const HashKey key = {static_cast<unsigned char>(length >= kPrivateCodeLength ? length : 0)};
+  return 'R' + Fixed64(KeyedHash(key, Essence(link).bytes())).substr(0, kReuseHashBytes);
+}
+
+// Stops when `visit` returns false.
+void ForEachLink(store::Reader& reader, std::string_view prefix, LinkId first,
+                 absl::FunctionRef<bool(Link&& link)> visit) {
+  const auto read = [&](std::string_view key, std::string_view /*value*/) {
+    const std::optional<StoredLink> stored = StoredLink::Read(reader, ~ByteReader(key).Fixed64());
+    // The scan sees the index as it began, and the link may have gone since.
+    return stored && (stored->deleted() || visit(stored->Decode()));
+  };
+  reader.Scan(store::Table::kScans, prefix, IdKey(first), read);
+}
+
+}  // namespace
+
+std::vector<std::string> ScanKeysOf(const Link& link) {
+  const std::string id = IdKey(link.id);
+  std::vector<std::string> keys;
+  keys.reserve(2 + link.content.tags.size());
+  keys.push_back(std::string(kAllPrefix) + id);
+  if (!link.chosen) keys.push_back(ReusePrefix(link, link.name.size()) + id);
+  for (const std::string& tag : link.content.tags) keys.push_back(TagPrefix(tag) + id);
+  return keys;
+}
+
+Page<Link> ListLinks(store::Reader& reader, const std::optional<std::string>& tag,
+                     const PageRequest& request) {
+  Page<Link> page;
+  const std::string prefix = tag ? TagPrefix(*tag) : std::string(kAllPrefix);
+  ForEachLink(reader, prefix, request.first.value_or(UINT64_MAX), [&](Link&& link) {
+    if (page.items.size() == request.limit) {
+      page.next = link.id;
+      return false;
+    }
+    page.items.push_back(std::move(link));
+    return true;
+  });
+  return page;
+}
+
+bool Interchangeable(const Link& a, const Link& b) { return Essence(a) == Essence(b); }
+
+std::optional<Link> FindReusable(store::Reader& reader, const Link& wanted, size_t length) {
+  std::optional<Link> found;
+  ForEachLink(reader, ReusePrefix(wanted, length), UINT64_MAX, [&](Link&& link) {
+    if (link.name.size() >= length && Interchangeable(link, wanted)) found = std::move(link);
+    return !found;
+  });
+  return found;
+}
+
+}  // namespace terse::links
