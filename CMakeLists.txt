@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(terse LANGUAGES CXX)
+
+option(TERSE_BENCH "Build the benchmarks" OFF)
+set(TERSE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize; these builds link dynamically")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Werror -fPIE -fstack-protector-strong -ffunction-sections
+                    -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_link_options(-fuse-ld=mold -Wl,--gc-sections)
+if(TERSE_SANITIZE)
+  add_compile_options(-fsanitize=${TERSE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TERSE_SANITIZE})
+endif()
+if(TERSE_SANITIZE MATCHES address)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+include(src/libraries.cmake)
+add_subdirectory(src)
+add_subdirectory(tests EXCLUDE_FROM_ALL)
+if(TERSE_BENCH)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()

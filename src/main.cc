@@ -1,0 +1,12 @@
+#include "cli/command.h"
+
+int main(int argc, char** argv) {
+  using namespace terse::cli;
+  return Command::Main(argc, argv, [](Command program) {
+    AddServeCommand(program);
+    AddLinkCommands(program);
+    AddKeyCommands(program);
+    AddConfigCommands(program);
+    AddStatusCommands(program);
+  });
+}

@@ -1,0 +1,174 @@
+#include "node/settings.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+
+#include "terse/base/text.h"
+#include "terse/http/json.h"
+#include "terse/links/destination.h"
+#include "terse/links/link.h"
+
+namespace terse::node {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A JSON string is a TOML string too.
+std::string TomlString(std::string_view text) { return http::JsonWriter().Value(text).Take(); }
+
+// Each kind of value has Parse, from text, and Print, to TOML.
+
+struct Number {
+  StatusOr<uint64_t> Parse(std::string_view text) const {
+    const std::optional<uint64_t> value = ParseUnsigned(text);
+    if (value && *value >= min && *value <= max) return *value;
+    return Invalid(StrFormat("%s is not a whole number from %d to %d", Quote(text), min, max));
+  }
+  static std::string Print(uint64_t value) { return std::to_string(value); }
+  uint64_t min;
+  uint64_t max;
+};
+
+struct RedirectStatus {
+  static StatusOr<uint64_t> Parse(std::string_view text) {
+    const uint64_t status = ParseUnsigned(text).value_or(0);
+    TERSE_TRY(links::CheckRedirectStatus(status));
+    return status;
+  }
+  static std::string Print(uint64_t value) { return std::to_string(value); }
+};
+
+struct Size {
+  StatusOr<uint64_t> Parse(std::string_view text) const {
+    const std::optional<uint64_t> bytes = ParseSize(text);
+    if (bytes && ((*bytes >= min && *bytes <= kMax) || (*bytes == 0 && may_be_off))) return *bytes;
+    return Invalid(StrFormat("%s is not %sa size from %s to %s, such as \"256MiB\"", Quote(text),
+                             may_be_off ? "0 or " : "", FormatSize(min), FormatSize(kMax)));
+  }
+  static std::string Print(uint64_t bytes) { return TomlString(FormatSize(bytes)); }
+  static constexpr uint64_t kMax = 4 * kTiB;
+  uint64_t min;
+  bool may_be_off = false;
+};
+
+struct Span {
+  StatusOr<Duration> Parse(std::string_view text) const {
+    const std::optional<Duration> duration = ParseDuration(text);
+    if (duration && *duration >= min && *duration <= max) return *duration;
+    return Invalid(StrFormat("%s is not a duration from %s to %s, such as \"30s\"", Quote(text),
+                             FormatDuration(min), FormatDuration(max)));
+  }
+  static std::string Print(Duration duration) { return TomlString(FormatDuration(duration)); }
+  Duration min;
+  Duration max;
+};
+
+// The names are in the order of the enumeration.
+template <typename Enum>
+struct Choice {
+  StatusOr<Enum> Parse(std::string_view text) const {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (EqualsIgnoringCase(names[i], text)) return static_cast<Enum>(i);
+    }
+    return Invalid(StrFormat("%s is not one of %s", Quote(text), absl::StrJoin(names, ", ")));
+  }
+  std::string Print(Enum value) const { return TomlString(names.at(static_cast<size_t>(value))); }
+  std::vector<std::string> names;
+};
+
+struct Path {
+  static StatusOr<std::string> Parse(std::string_view text) {
+    if (text.empty()) return Invalid("is empty, and must be a path");
+    return std::string(text);
+  }
+  static std::string Print(std::string_view path) { return TomlString(path); }
+};
+
+struct Address {
+  static StatusOr<http::ListenAddress> Parse(std::string_view text) {
+    return http::ListenAddress::Parse(text);
+  }
+  static std::string Print(const http::ListenAddress& at) { return TomlString(at.ToString()); }
+};
+
+struct PublicUrl {
+  static StatusOr<std::string> Parse(std::string_view text) {
+    if (text.empty()) return "";
+    TERSE_ASSIGN(const links::Destination parsed, links::ParseDestination(text));
+    std::string url = absl::AsciiStrToLower(parsed.location());
+    if (url.ends_with('/')) url.pop_back();
+    if (!links::WebAddressOf(url) ||
+        url.find_first_of("/\\?#@", url.find("//") + 2) != std::string::npos) {
+      return Invalid(Quote(text) + " must be only a scheme and a host, such as https://s.example");
+    }
+    return url;
+  }
+  static std::string Print(std::string_view url) { return TomlString(url); }
+};
+
+struct Schemes {
+  static StatusOr<std::vector<std::string>> Parse(std::string_view text) {
+    std::vector<std::string> schemes;
+    for (const std::string_view item : Split(text, ',')) {
+      if (Trim(item).empty()) continue;
+      schemes.push_back(absl::AsciiStrToLower(ToAbsl(Trim(item))));
+      TERSE_TRY(links::CheckAppScheme(schemes.back()));
+    }
+    return schemes;
+  }
+  static std::string Print(std::vector<std::string> items) {
+    for (std::string& item : items) item = TomlString(item);
+    return StrFormat("[%s]", absl::StrJoin(items, ", "));
+  }
+};
+
+// `field` gives the member of a Config that holds the setting.
+template <typename Field, typename Kind>
+Setting Declare(std::string_view key, Field field, Kind kind) {
+  return {key,
+          [field, kind](std::string_view text, Config& config) -> Status {
+            TERSE_ASSIGN(field(config), kind.Parse(text));
+            return OkStatus();
+          },
+          [field, kind](Config config) { return kind.Print(field(config)); }};
+}
+
+}  // namespace
+
+#define FIELD(member) [](Config& config) -> auto& { return config.member; }
+
+std::span<const Setting> Settings() {
+  constexpr Duration kYear = std::chrono::days(365);
+  static const std::vector<Setting> settings = {
+      Declare("data_dir", FIELD(data_dir), Path{}),
+      Declare("http.listen", FIELD(listen), Address{}),
+      Declare("http.public_url", FIELD(links.public_url), PublicUrl{}),
+      Declare("http.threads", FIELD(threads), Number{0, 1024}),
+      Declare("http.idle_timeout", FIELD(limits.idle_timeout), Span{1s, 24h}),
+      Declare("http.request_timeout", FIELD(limits.request_timeout), Span{1s, 1h}),
+      Declare("http.drain_timeout", FIELD(drain_timeout), Span{0s, 1h}),
+      Declare("links.code_length", FIELD(links.code_length),
+              Number{links::kMinCodeLength, links::kMaxCodeLength}),
+      Declare("links.guess_odds", FIELD(links.guess_odds), Number{100, 1'000'000'000'000'000}),
+      Declare("links.app_schemes", FIELD(links.app_schemes), Schemes{}),
+      Declare("links.redirect_status", FIELD(redirect.status), RedirectStatus{}),
+      Declare("links.cache_seconds", FIELD(redirect.cache_seconds),
+              Number{0, links::kMaxCacheSeconds}),
+      Declare("links.stale_if_error", FIELD(redirect.stale_if_error), Span{0s, kYear}),
+      Declare("hot_map.size", FIELD(hot_map_bytes), Size{.min = 64 * kKiB, .may_be_off = true}),
+      Declare("store.ack", FIELD(ack), Choice<store::Ack>{{"memory", "disk"}}),
+      Declare("store.cache_size", FIELD(store.cache_bytes), Size{kMiB}),
+      Declare("store.write_buffer_size", FIELD(store.write_buffer_bytes), Size{4 * kMiB}),
+      Declare("store.queue_size", FIELD(store.queue_bytes), Size{kMiB}),
+      Declare("store.log_retention", FIELD(store.log_retention), Span{0s, 10 * kYear}),
+      Declare("log.level", FIELD(log_level),
+              Choice<LogLevel>{{"debug", "info", "warning", "error"}}),
+  };
+  return settings;
+}
+
+}  // namespace terse::node
