@@ -46,7 +46,7 @@ struct Call {
 template <typename Render>
 auto WhenDone(http::Responder respond, Render render) {
   return [respond = std::move(respond), render = std::move(render)](const auto& result) mutable {
-    if constexpr (std::is_same_v<decltype(result), const Status&>) {
+    if constexpr (std::is_invocable_v<Render>) {
       respond(result.ok() ? render() : http::Problem(result));
     } else {
       respond(result.ok() ? render(*result) : http::Problem(result.status()));

@@ -1,6 +1,5 @@
 #include "api/json_body.h"
 
-#include <memory_resource>
 #include <new>
 
 #include <boost/json/parser.hpp>
@@ -26,14 +25,15 @@ Status Explain(std::string_view text, size_t offset, const json::error_code& err
 
 }  // namespace
 
-void* JsonBody::Allowance::do_allocate(size_t bytes, size_t alignment) {
+void* JsonBody::Allowance::do_allocate(size_t bytes, size_t /*alignment*/) {
   spent_bytes_ += bytes;
   if (spent_bytes_ > kMaxParsedBytes) throw std::bad_alloc();
-  return std::pmr::new_delete_resource()->allocate(bytes, alignment);
+  return ::operator new(bytes);
 }
 
-void JsonBody::Allowance::do_deallocate(void* memory, size_t bytes, size_t alignment) {
-  std::pmr::new_delete_resource()->deallocate(memory, bytes, alignment);
+// Boost.JSON 1.81 passes a smaller size than it asked for, which a sized delete would trust.
+void JsonBody::Allowance::do_deallocate(void* memory, size_t /*bytes*/, size_t /*alignment*/) {
+  ::operator delete(memory);
 }
 
 StatusOr<const json::object*> JsonBody::Parse(std::string_view text) {
