@@ -29,8 +29,10 @@ Status TerseServer::CopyFrom(const TerseServer& source) {
 }
 
 StatusOr<uint64_t> TerseServer::CompactedBytes() {
-  TERSE_TRY(RunTool({.arguments = {program_, "compact", "--data-dir", data()},
-                     .environment = {"TERSE_STORE_LOG_RETENTION=0s"}}));
+  settings_.emplace_back("TERSE_STORE_LOG_RETENTION=0s");
+  TERSE_TRY(Start().status());
+  TERSE_TRY(RunTool({.arguments = {program_, "compact", "--data-dir", data()}}));
+  TERSE_TRY(Stop());
   ForgetHotNames();
   return BytesUnder(data());
 }

@@ -92,7 +92,6 @@ StatusOr<Page<ApiKey>> Keys::List(const PageRequest& request) {
   return store_.Read([&request](store::Reader& reader) {
     Page<ApiKey> page;
     const auto add = [&](std::string_view key, const Record& record) {
-      if (record.deleted()) return true;
       const store::Stamp id = ByteReader(key).Fixed64();
       if (page.items.size() == request.limit) {
         page.next = id;
@@ -120,7 +119,7 @@ void Keys::Update(store::Transaction& transaction, std::string_view /*key*/, con
 void Keys::Reset(store::Reader& reader) {
   absl::flat_hash_map<std::string, Caller> loaded;
   reader.ScanRecords(Kind::kApiKey, "", [&loaded](std::string_view /*key*/, const Record& record) {
-    if (!record.deleted()) loaded[std::string(record.Get(kHashTag))] = GrantsOf(record);
+    loaded[std::string(record.Get(kHashTag))] = GrantsOf(record);
     return true;
   });
   const std::scoped_lock lock(mutex_);

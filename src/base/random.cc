@@ -36,14 +36,17 @@ uint64_t Random::Below(uint64_t bound) {
 }
 
 void Random::AppendBase62(std::string& out, size_t length) {
-  constexpr size_t kDigitsPerDraw = 10;
-  constexpr uint64_t kDrawBound = 839'299'365'868'340'224;  // 62^10
-  out.resize(out.size() + length);
-  uint64_t draw = 0;
-  for (size_t i = 0; i < length; ++i) {
-    if (i % kDigitsPerDraw == 0) draw = Below(kDrawBound);
-    out[out.size() - length + i] = kBase62[draw % kBase62.size()];
-    draw /= kBase62.size();
+  // Each random byte gives six bits, and the two values past the alphabet are dropped.
+  while (length > 0) {
+    std::array<char, 8> digits{};
+    size_t count = 0;
+    uint64_t bits = Next();
+    for (size_t i = 0; i < digits.size(); ++i, bits >>= 8) {
+      if ((bits & 63) < kBase62.size()) digits[count++] = kBase62[bits & 63];
+    }
+    count = std::min(count, length);
+    out.append(digits.data(), count);
+    length -= count;
   }
 }
 

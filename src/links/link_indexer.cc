@@ -7,7 +7,6 @@
 #include "links/name_index.h"
 #include "links/scan_index.h"
 #include "links/stored_link.h"
-#include "terse/base/bytes.h"
 #include "terse/links/name.h"
 
 namespace terse::links {
@@ -28,7 +27,7 @@ void ReplaceScanKeys(store::Transaction& transaction, const std::vector<std::str
 void LinkIndexer::Update(store::Transaction& transaction, std::string_view key,
                          const store::Record* before, const store::Record& after) {
   using Keys = std::vector<std::string>;
-  const LinkId id = ByteReader(key).Fixed64();
+  const LinkId id = IdIn(key);
   const Link link = DecodeLink(id, after);
   const bool was_live = before != nullptr && !before->deleted();
   const bool is_live = !after.deleted();

@@ -10,7 +10,7 @@
 namespace terse::links {
 namespace {
 
-std::string KeyOf(std::string_view name) { return 'N' + Folded(name); }
+std::string NameKey(std::string_view name) { return 'N' + Folded(name); }
 
 std::vector<StoredLink> ReadNamesakes(store::Reader& reader, std::string_view key) {
   std::vector<StoredLink> links;
@@ -29,7 +29,7 @@ bool Competes(const StoredLink& other, std::string_view name, bool chosen) {
 }  // namespace
 
 std::optional<StoredLink> FindByName(store::Reader& reader, std::string_view name) {
-  std::vector<StoredLink> links = ReadNamesakes(reader, KeyOf(name));
+  std::vector<StoredLink> links = ReadNamesakes(reader, NameKey(name));
   auto found = std::ranges::find(links, name, &StoredLink::name);
   if (found == links.end()) found = std::ranges::find_if(links, &StoredLink::chosen);
   if (found == links.end()) return std::nullopt;
@@ -37,13 +37,13 @@ std::optional<StoredLink> FindByName(store::Reader& reader, std::string_view nam
 }
 
 std::vector<StoredLink> FindClaimants(store::Reader& reader, std::string_view alias) {
-  std::vector<StoredLink> links = ReadNamesakes(reader, KeyOf(alias));
+  std::vector<StoredLink> links = ReadNamesakes(reader, NameKey(alias));
   std::erase_if(links, [alias](const StoredLink& link) { return !Competes(link, alias, true); });
   return links;
 }
 
 void AddToNameIndex(store::Transaction& transaction, const Link& link) {
-  std::string key = KeyOf(link.name);
+  std::string key = NameKey(link.name);
   std::string ids;
   for (const StoredLink& other : ReadNamesakes(transaction, key)) {
     const bool competes = Competes(other, link.name, link.chosen);

@@ -6,7 +6,6 @@
 #include "links/content.h"
 #include "links/name_index.h"
 #include "links/scan_index.h"
-#include "terse/base/bytes.h"
 #include "terse/base/text.h"
 
 namespace terse::links {
@@ -51,7 +50,7 @@ StatusOr<Created> Planner::Create(store::Transaction& transaction, Draft draft) 
   }
   TERSE_TRY(loops_.Check(transaction, link.name, link.chosen, link.content.destination.location()));
   link.id = link.version = transaction.NextStamp();
-  transaction.Apply(store::Kind::kLink, Fixed64(link.id), EncodeLink(link));
+  transaction.ApplyNew(store::Kind::kLink, KeyOf(link.id), EncodeLink(link));
   return Created{std::move(link), /*reused=*/false};
 }
 
@@ -76,7 +75,7 @@ StatusOr<Link> Planner::Edit(store::Transaction& transaction, const LinkSelector
   const store::Stamp stamp = transaction.NextStamp();
   store::Record edit = EncodeEdit(link, content, stamp);
   if (edit.bytes().empty()) return link;
-  transaction.Apply(store::Kind::kLink, Fixed64(link.id), std::move(edit));
+  transaction.Apply(store::Kind::kLink, KeyOf(link.id), std::move(edit));
   link.content = std::move(content);
   link.version = stamp;
   return link;
@@ -84,7 +83,7 @@ StatusOr<Link> Planner::Edit(store::Transaction& transaction, const LinkSelector
 
 Status Planner::Delete(store::Transaction& transaction, const LinkSelector& selector) {
   TERSE_ASSIGN(const Link link, Select(transaction, selector));
-  transaction.Apply(store::Kind::kLink, Fixed64(link.id),
+  transaction.Apply(store::Kind::kLink, KeyOf(link.id),
                     store::Record::Deletion(transaction.NextStamp()));
   return OkStatus();
 }

@@ -14,12 +14,8 @@
 namespace terse::links {
 namespace {
 
-constexpr std::string_view kAllPrefix = "A";
 // Each match is checked against its record, so the hash need only make false ones rare.
-constexpr size_t kReuseHashBytes = 5;
-
-// Inverted, so that newer links sort first.
-std::string IdKey(LinkId id) { return Fixed64(~id); }
+constexpr size_t kReuseHashBytes = 4;
 
 std::string TagPrefix(std::string_view tag) {
   std::string prefix = "T";
@@ -45,20 +41,18 @@ std::string ReusePrefix(const Link& link, size_t length) {
 void ForEachLink(store::Reader& reader, std::string_view prefix, LinkId first,
                  absl::FunctionRef<bool(Link&& link)> visit) {
   const auto read = [&](std::string_view key, std::string_view /*value*/) {
-    const std::optional<StoredLink> stored = StoredLink::Read(reader, ~ByteReader(key).Fixed64());
+    const std::optional<StoredLink> stored = StoredLink::Read(reader, IdIn(key));
     // The scan sees the index as it began, and the link may have gone since.
     return stored && (stored->deleted() || visit(stored->Decode()));
   };
-  reader.Scan(store::Table::kScans, prefix, IdKey(first), read);
+  reader.Scan(store::Table::kScans, prefix, KeyOf(first), read);
 }
 
 }  // namespace
 
 std::vector<std::string> ScanKeysOf(const Link& link) {
-  const std::string id = IdKey(link.id);
+  const std::string id = KeyOf(link.id);
   std::vector<std::string> keys;
-  keys.reserve(2 + link.content.tags.size());
-  keys.push_back(std::string(kAllPrefix) + id);
   if (!link.chosen) keys.push_back(ReusePrefix(link, link.name.size()) + id);
   for (const std::string& tag : link.content.tags) keys.push_back(TagPrefix(tag) + id);
   return keys;
@@ -67,15 +61,22 @@ std::vector<std::string> ScanKeysOf(const Link& link) {
 Page<Link> ListLinks(store::Reader& reader, const std::optional<std::string>& tag,
                      const PageRequest& request) {
   Page<Link> page;
-  const std::string prefix = tag ? TagPrefix(*tag) : std::string(kAllPrefix);
-  ForEachLink(reader, prefix, request.first.value_or(UINT64_MAX), [&](Link&& link) {
+  const auto add = [&](Link&& link) {
     if (page.items.size() == request.limit) {
       page.next = link.id;
       return false;
     }
     page.items.push_back(std::move(link));
     return true;
-  });
+  };
+  const LinkId first = request.first.value_or(UINT64_MAX);
+  if (tag) {
+    ForEachLink(reader, TagPrefix(*tag), first, add);
+  } else {
+    reader.ScanRecords(store::Kind::kLink, KeyOf(first), [&](auto key, const auto& record) {
+      return add(DecodeLink(IdIn(key), record));
+    });
+  }
   return page;
 }
 

@@ -1,5 +1,5 @@
-// The indexes that list links, newest first: all of them, those with a tag, and those that `reuse`
-// would take for one another. Deleted links are in none.
+// Listing links, newest first, and the indexes for it: the links with a tag, and those that `reuse`
+// would take for one another. Deleted links are in neither.
 #pragma once
 
 #include <optional>

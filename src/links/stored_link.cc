@@ -90,7 +90,7 @@ void DecodeField(const store::Field& field, Link& link) {
 }  // namespace
 
 std::optional<StoredLink> StoredLink::Read(store::Reader& reader, LinkId id) {
-  std::optional<Record> record = reader.GetRecord(store::Kind::kLink, Fixed64(id));
+  std::optional<Record> record = reader.GetRecord(store::Kind::kLink, KeyOf(id));
   if (record) return StoredLink(id, *std::move(record));
   if (reader.status().ok()) reader.Fail(Corrupt("an index names a link that is not stored"));
   return std::nullopt;

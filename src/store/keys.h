@@ -26,4 +26,9 @@ inline std::string RecordKey(Kind kind, std::string_view key) {
   return std::string(1, static_cast<char>(kind)).append(key);
 }
 
+// Tombstones are kept for ever, so they are kept apart, where no scan has to step over them.
+inline std::string TombstoneKey(Kind kind, std::string_view key) {
+  return std::string(1, '\0').append(RecordKey(kind, key));
+}
+
 }  // namespace terse::store

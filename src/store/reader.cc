@@ -8,6 +8,7 @@ namespace terse::store {
 
 std::optional<Record> Reader::GetRecord(Kind kind, std::string_view key) {
   std::optional<std::string> bytes = Get(TableOf(kind), RecordKey(kind, key));
+  if (!bytes) bytes = Get(TableOf(kind), TombstoneKey(kind, key));
   if (!bytes) return std::nullopt;
   return Decode(*std::move(bytes));
 }

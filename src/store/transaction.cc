@@ -12,8 +12,12 @@ std::optional<std::string> Transaction::Get(Table table, std::string_view key) {
   if (const auto pending = writes(table).find(key); pending != writes(table).end()) {
     return pending->second;
   }
+  // A key is often checked for being free, and then read again to be indexed.
+  std::optional<std::string>& last_absent = last_absent_.at(static_cast<size_t>(table));
+  if (last_absent == key) return std::nullopt;
   std::optional<std::string> value = committed_.Get(table, key);
   Fail(committed_.status());
+  if (!value) last_absent = key;
   return value;
 }
 
@@ -42,12 +46,22 @@ void Transaction::Scan(Table table, std::string_view prefix, std::string_view fr
 void Transaction::Apply(Kind kind, std::string_view key, Record incoming) {
   const std::optional<Record> before = GetRecord(kind, key);
   Record after = before ? Record::Merge(*before, incoming) : std::move(incoming);
-  if (after == before) return;
+  if (after != before) Replace(kind, key, before ? &*before : nullptr, std::move(after));
+}
+
+void Transaction::ApplyNew(Kind kind, std::string_view key, Record record) {
+  Replace(kind, key, nullptr, std::move(record));
+}
+
+void Transaction::Replace(Kind kind, std::string_view key, const Record* before, Record after) {
   if (Indexer* indexer = indexers_.at(static_cast<size_t>(kind))) {
-    indexer->Update(*this, key, before ? &*before : nullptr, after);
+    indexer->Update(*this, key, before, after);
   }
   AppendChange(changes_, kind, key, after);
-  Put(TableOf(kind), RecordKey(kind, key), std::move(after).bytes());
+  const bool deleted = after.deleted();
+  if (deleted && before != nullptr) Erase(TableOf(kind), RecordKey(kind, key));
+  Put(TableOf(kind), deleted ? TombstoneKey(kind, key) : RecordKey(kind, key),
+      std::move(after).bytes());
 }
 
 void Transaction::Put(Table table, std::string key, std::string value) {

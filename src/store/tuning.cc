@@ -56,8 +56,11 @@ rocksdb::BlockBasedTableOptions Blocks(const std::shared_ptr<rocksdb::Cache>& ca
   blocks.block_cache = cache;
   blocks.cache_index_and_filter_blocks = true;
   blocks.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  blocks.metadata_block_size = 16 * kKiB;
+  blocks.metadata_cache_options.partition_pinning = rocksdb::PinningTier::kFlushedAndSimilar;
   blocks.checksum = rocksdb::kXXH3;
   blocks.format_version = 5;
+  blocks.block_restart_interval = 32;
   return blocks;
 }
 
@@ -73,6 +76,10 @@ rocksdb::ColumnFamilyOptions BaseTable(const Options& options,
   table.bottommost_compression_opts.enabled = true;
   table.bottommost_compression_opts.level = 1;
   table.ttl = kPurgeAge.count();
+  // A run of deleted keys slows each scan across it, until it is compacted away.
+  table.table_properties_collector_factories.push_back(
+      rocksdb::NewCompactOnDeletionCollectorFactory(/*sliding_window_size=*/8192,
+                                                    /*deletion_trigger=*/4096));
   return table;
 }
 
@@ -89,19 +96,10 @@ rocksdb::ColumnFamilyOptions LookupTable(const Options& options,
                                          rocksdb::BlockBasedTableOptions blocks) {
   blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   blocks.partition_filters = true;
+  blocks.optimize_filters_for_memory = true;
   rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
   table.memtable_whole_key_filtering = true;
   table.memtable_prefix_bloom_size_ratio = 0.03;
-  return table;
-}
-
-rocksdb::ColumnFamilyOptions ScanTable(const Options& options,
-                                       const rocksdb::BlockBasedTableOptions& blocks) {
-  rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
-  // A run of deleted keys slows each scan across it, until it is compacted away.
-  table.table_properties_collector_factories.push_back(
-      rocksdb::NewCompactOnDeletionCollectorFactory(/*sliding_window_size=*/8192,
-                                                    /*deletion_trigger=*/4096));
   return table;
 }
 
@@ -161,7 +159,7 @@ Tuning::Tuning(const Options& options, const Clock& clock)
       {"records", RecordTable(options, blocks)},
       {"expiring", Filtered(LookupTable(options, blocks), *expiry_filter)},
       {"lookups", LookupTable(options, blocks)},
-      {"scans", ScanTable(options, blocks)},
+      {"scans", BaseTable(options, blocks)},
       {"log", Filtered(LogTable(options, blocks), *log_filter)},
   };
 }

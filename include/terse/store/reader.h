@@ -50,7 +50,9 @@ class Reader {
   // visitor gets each key without the prefix.
   virtual void Scan(Table table, std::string_view prefix, std::string_view from, Visitor visit) = 0;
 
+  // The record or its tombstone.
   std::optional<Record> GetRecord(Kind kind, std::string_view key);
+  // In order of key, leaving out tombstones.
   void ScanRecords(Kind kind, std::string_view from, RecordVisitor visit);
   uint64_t GetCounter(std::string_view name);
 

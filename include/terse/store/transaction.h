@@ -55,6 +55,8 @@ class Transaction final : public Reader {
   // The only way in which a record changes: merges `incoming` into the stored record, updates its
   // indexes and logs the result. Does nothing if the stored record already has it all.
   void Apply(Kind kind, std::string_view key, Record incoming);
+  // The same, less the read, for a key made from NextStamp, which no record can have yet.
+  void ApplyNew(Kind kind, std::string_view key, Record record);
 
   // For derived and node-local data, which is not logged.
   void Put(Table table, std::string key, std::string value);
@@ -66,6 +68,7 @@ class Transaction final : public Reader {
  private:
   friend class Ledger;
 
+  void Replace(Kind kind, std::string_view key, const Record* before, Record after);
   Writes& writes(Table table) { return writes_.at(static_cast<size_t>(table)); }
 
   Reader& committed_;
@@ -73,6 +76,7 @@ class Transaction final : public Reader {
   StampClock& stamps_;
   const Time now_;
   std::array<Writes, kTableCount> writes_;
+  std::array<std::optional<std::string>, kTableCount> last_absent_;
   std::string changes_;  // Encoded, for the log entry.
   std::vector<absl::AnyInvocable<void()>> on_commit_;
 };
