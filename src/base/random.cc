@@ -36,18 +36,19 @@ uint64_t Random::Below(uint64_t bound) {
 }
 
 void Random::AppendBase62(std::string& out, size_t length) {
-  // Each random byte gives six bits, and the two values past the alphabet are dropped.
-  while (length > 0) {
-    std::array<char, 8> digits{};
-    size_t count = 0;
+  // Six bits make a digit, and the two values past the alphabet are overwritten by the next.
+  constexpr size_t kDigitsPerDraw = 10;
+  const size_t end = out.size() + length;
+  size_t filled = out.size();
+  out.resize(end + kDigitsPerDraw);
+  for (char* digits = out.data(); filled < end;) {
     uint64_t bits = Next();
-    for (size_t i = 0; i < digits.size(); ++i, bits >>= 8) {
-      if ((bits & 63) < kBase62.size()) digits[count++] = kBase62[bits & 63];
+    for (size_t i = 0; i < kDigitsPerDraw; ++i, bits >>= 6) {
+      digits[filled] = kBase62[(bits & 63) % kBase62.size()];
+      filled += static_cast<size_t>((bits & 63) < kBase62.size());
     }
-    count = std::min(count, length);
-    out.append(digits.data(), count);
-    length -= count;
   }
+  out.resize(end);
 }
 
 uint64_t KeyedHash(const HashKey& key, std::string_view data) {

@@ -42,10 +42,9 @@ std::string CodeGenerator::Generate(store::Reader& reader, size_t length) {
   while (Crowded(reader, length)) ++length;
   // Aliases take room too, so a run of collisions also lengthens the code.
   constexpr size_t kTriesPerLength = 32;
-  std::string code;
   for (size_t tries = 0;; ++tries) {
-    Draw(code, length + (tries / kTriesPerLength));
-    if (!FindByName(reader, code)) return code;
+    const std::string_view code = Draw(length + (tries / kTriesPerLength));
+    if (!FindByName(reader, code)) return std::string(code);
   }
 }
 
@@ -54,12 +53,21 @@ bool CodeGenerator::Crowded(store::Reader& reader, size_t length) const {
   return codes * static_cast<double>(guess_odds_) >= CodesOfLength(length);
 }
 
-void CodeGenerator::Draw(std::string& code, size_t length) {
-  do {
-    code.clear();
-    random_.AppendBase62(code, length);
-  } while (!HasDigitAndBothCases(code) ||
-           (length < kPrivateCodeLength && SlotOf(slot_key_, code) != slot_));
+// About one candidate in 23 passes, so they are cut from a long run of digits.
+std::string_view CodeGenerator::Draw(size_t length) {
+  constexpr size_t kDigitsPerRefill = 4096;
+  for (;;) {
+    if (unused_ < length) {
+      digits_.clear();
+      random_.AppendBase62(digits_, unused_ = kDigitsPerRefill);
+    }
+    unused_ -= length;
+    const std::string_view code = std::string_view(digits_).substr(unused_, length);
+    if (HasDigitAndBothCases(code) &&
+        (length >= kPrivateCodeLength || SlotOf(slot_key_, code) == slot_)) {
+      return code;
+    }
+  }
 }
 
 }  // namespace terse::links

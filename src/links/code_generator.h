@@ -35,9 +35,11 @@ class CodeGenerator {
 
  private:
   bool Crowded(store::Reader& reader, size_t length) const;
-  void Draw(std::string& code, size_t length);
+  std::string_view Draw(size_t length);
 
   Random random_;
+  std::string digits_;
+  size_t unused_ = 0;  // Of those digits, from the front.
   const HashKey slot_key_;
   const uint8_t slot_;
   const uint64_t guess_odds_;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "links/code_generator.h"
 #include "links/draft.h"
@@ -17,7 +18,7 @@ namespace terse::links {
 class Planner {
  public:
   Planner(const Options& options, CodeGenerator codes)
-      : options_(options), codes_(codes), loops_(options.public_url) {}
+      : options_(options), codes_(std::move(codes)), loops_(options.public_url) {}
 
   StatusOr<Created> Create(store::Transaction& transaction, Draft draft);
   StatusOr<Link> Edit(store::Transaction& transaction, const LinkSelector& selector,

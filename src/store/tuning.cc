@@ -74,7 +74,7 @@ rocksdb::ColumnFamilyOptions BaseTable(const Options& options,
   table.compression = rocksdb::kNoCompression;
   table.bottommost_compression = rocksdb::kZSTD;
   table.bottommost_compression_opts.enabled = true;
-  table.bottommost_compression_opts.level = 1;
+  table.bottommost_compression_opts.level = 3;
   table.ttl = kPurgeAge.count();
   // A run of deleted keys slows each scan across it, until it is compacted away.
   table.table_properties_collector_factories.push_back(
@@ -87,8 +87,19 @@ rocksdb::ColumnFamilyOptions RecordTable(const Options& options,
                                          const rocksdb::BlockBasedTableOptions& blocks) {
   rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
   // Blocks are small, for cheap misses; a dictionary gives back the compression that this costs.
-  table.bottommost_compression_opts.max_dict_bytes = 64 * kKiB;
+  table.bottommost_compression_opts.max_dict_bytes = 110 * kKiB;
+  table.bottommost_compression_opts.zstd_max_train_bytes = 4 * kMiB;
   table.bottommost_compression_opts.max_dict_buffer_bytes = 8 * kMiB;
+  return table;
+}
+
+// Keys arrive in random order, and a smaller skip list misses the processor's caches less.
+rocksdb::ColumnFamilyOptions IndexTable(const Options& options,
+                                        const rocksdb::BlockBasedTableOptions& blocks) {
+  rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
+  table.write_buffer_size = options.write_buffer_bytes / 16;
+  table.max_bytes_for_level_base = 4 * table.write_buffer_size;
+  table.target_file_size_base = 16 * kMiB;
   return table;
 }
 
@@ -97,7 +108,7 @@ rocksdb::ColumnFamilyOptions LookupTable(const Options& options,
   blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   blocks.partition_filters = true;
   blocks.optimize_filters_for_memory = true;
-  rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
+  rocksdb::ColumnFamilyOptions table = IndexTable(options, blocks);
   table.memtable_whole_key_filtering = true;
   table.memtable_prefix_bloom_size_ratio = 0.03;
   return table;
@@ -159,7 +170,7 @@ Tuning::Tuning(const Options& options, const Clock& clock)
       {"records", RecordTable(options, blocks)},
       {"expiring", Filtered(LookupTable(options, blocks), *expiry_filter)},
       {"lookups", LookupTable(options, blocks)},
-      {"scans", BaseTable(options, blocks)},
+      {"scans", IndexTable(options, blocks)},
       {"log", Filtered(LogTable(options, blocks), *log_filter)},
   };
 }
