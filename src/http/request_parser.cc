@@ -1,5 +1,6 @@
 #include "http/request_parser.h"
 
+#include <algorithm>
 #include <functional>
 #include <utility>
 
@@ -113,8 +114,10 @@ void RequestParser::on_request_impl(beast::verb /*verb*/, Text method, Text targ
 
 void RequestParser::on_field_impl(beast::field field, Text name, Text value, Error& error) {
   if (body_ != nullptr) return;  // A trailer.
-  // Beast joins a folded value in a buffer of its own, which is about to go.
-  if (std::less()(value.data(), head_.begin()) || std::less()(head_.end(), value.data())) {
+  // Beast joins a folded value in a buffer of its own, which is about to go, and passes over a
+  // fold that comes before the value.
+  if (std::less()(value.data(), head_.begin()) || std::less()(head_.end(), value.data()) ||
+      std::find(name.end(), value.begin(), '\n') != value.begin()) {
     Refuse(400, StrFormat("the header %s is folded over several lines", Quote(name)), error);
     return;
   }
@@ -147,6 +150,11 @@ void RequestParser::on_header_impl(Error& error) {
 size_t RequestParser::on_body_impl(Text bytes, Error& /*error*/) {
   body_->append(bytes.data(), bytes.size());
   return bytes.size();
+}
+
+// Beast lets a line feed stand in a quoted extension, where a proxy may take it for the line's end.
+void RequestParser::on_chunk_header_impl(uint64_t /*size*/, Text extensions, Error& error) {
+  if (extensions.find('\n') != Text::npos) Refuse(400, "a chunk extension has a line break", error);
 }
 
 size_t RequestParser::on_chunk_body_impl(uint64_t /*remaining*/, Text bytes, Error& error) {

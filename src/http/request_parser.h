@@ -51,10 +51,10 @@ class RequestParser final : private boost::beast::http::basic_parser<true> {
   void on_field_impl(boost::beast::http::field field, Text name, Text value, Error& error) override;
   void on_header_impl(Error& error) override;
   size_t on_body_impl(Text bytes, Error& error) override;
+  void on_chunk_header_impl(uint64_t size, Text extensions, Error& error) override;
   size_t on_chunk_body_impl(uint64_t remaining, Text bytes, Error& error) override;
   void on_response_impl(int /*code*/, Text /*reason*/, int /*version*/, Error& /*e*/) override {}
   void on_body_init_impl(const boost::optional<uint64_t>& /*length*/, Error& /*e*/) override {}
-  void on_chunk_header_impl(uint64_t /*size*/, Text /*extensions*/, Error& /*e*/) override {}
   void on_finish_impl(Error& /*e*/) override {}
 
   const size_t max_body_bytes_;
