@@ -11,7 +11,12 @@
 namespace terse::redirect {
 
 std::optional<http::Response> Redirector::Screen(const http::Request& request) {
-  if (request.method == "GET" || request.method == "HEAD") return std::nullopt;
+  // A visit needs no key, so it must not make the server hold a large body.
+  constexpr uint64_t kIgnoredBodyBytes = 1024;
+  if (request.method == "GET" || request.method == "HEAD") {
+    if (request.body_bytes.value_or(0) <= kIgnoredBodyBytes) return std::nullopt;
+    return http::Problem(413, "a visit to a short link takes no body");
+  }
   http::Response refusal =
       http::Problem(405, "a short link takes GET or HEAD; the API is under /api/v1/");
   refusal.AddHeader("Allow", "GET, HEAD");
