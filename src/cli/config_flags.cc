@@ -18,7 +18,7 @@ void ConfigFlags::AddAll(Command& command) {
       .Option("--public-url", "URL", public_url, "What short links start with");
 }
 
-StatusOr<node::Config> ConfigFlags::Load() const {
+node::ConfigSources ConfigFlags::Sources() const {
   node::ConfigSources sources;
   sources.file = file ? file : EnvironmentVariable("TERSE_CONFIG");
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -31,7 +31,7 @@ StatusOr<node::Config> ConfigFlags::Load() const {
   if (data_dir) sources.flags["data_dir"] = *data_dir;
   if (listen) sources.flags["http.listen"] = *listen;
   if (public_url) sources.flags["http.public_url"] = *public_url;
-  return node::LoadConfig(sources);
+  return sources;
 }
 
 std::optional<std::string> EnvironmentVariable(const char* name) {

@@ -16,7 +16,8 @@ struct ConfigFlags {
   void AddAll(Command& command);
 
   // With the environment's settings, and its TERSE_CONFIG where there is no --config.
-  StatusOr<node::Config> Load() const;
+  node::ConfigSources Sources() const;
+  StatusOr<node::Config> Load() const { return node::LoadConfig(Sources()); }
 
   std::optional<std::string> file;
   std::optional<std::string> data_dir;

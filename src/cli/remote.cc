@@ -38,8 +38,8 @@ StatusOr<http::ClientResponse> FetchRemote(const std::string& url, http::ClientR
 
 StatusOr<http::ClientResponse> FetchLocal(const ConfigFlags& flags,
                                           const http::ClientRequest& request) {
-  TERSE_ASSIGN(const node::Config config, flags.Load());
-  StatusOr<Descriptor> connection = http::ConnectUnix(config.socket_path());
+  TERSE_ASSIGN(const std::string socket, node::FindSocket(flags.Sources()));
+  StatusOr<Descriptor> connection = http::ConnectUnix(socket);
   if (connection.ok()) return http::Fetch(*std::move(connection), request);
   return Unavailable(
       StrFormat("%s. Is `terse serve` running? Say where with --data-dir, --config "

@@ -26,13 +26,14 @@ std::string VariableOf(std::string_view key) {
   return name;
 }
 
+std::string_view NameOf(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+
 // A key under the wrong section, or under none, is nearer to its namesake than to anything else.
 std::string_view NearestKey(std::string_view key) {
   const std::string lower = absl::AsciiStrToLower(ToAbsl(key));
-  const auto last_part = [](std::string_view text) { return text.substr(text.rfind('.') + 1); };
   std::vector<std::string_view> keys;
   for (const Setting& setting : Settings()) {
-    if (last_part(setting.key) == last_part(lower)) return setting.key;
+    if (NameOf(setting.key) == NameOf(lower)) return setting.key;
     keys.push_back(setting.key);
   }
   return Nearest(lower, keys);
@@ -45,13 +46,13 @@ StatusOr<const Setting*> FindSetting(std::string_view key) {
       StrFormat("unknown key %s; the nearest is %s", Quote(key), Quote(NearestKey(key))));
 }
 
-StatusOr<std::string> TextOf(const toml::node& value) {
+StatusOr<std::string> TextOf(const toml::node& value, const Setting& setting) {
   if (const auto* text = value.as_string()) return text->get();
   if (const auto* number = value.as_integer()) return std::to_string(number->get());
-  if (const auto* truth = value.as_boolean()) return truth->get() ? "true" : "false";
+  if (!setting.is_list) return Invalid("must be a string in quotes or a whole number");
   const toml::array* items = value.as_array();
   if (items == nullptr || (!items->empty() && !items->is_homogeneous<std::string>())) {
-    return Invalid("must be a string, a whole number or a list of strings");
+    return Invalid("must be a list of strings");
   }
   std::string joined;
   for (const toml::node& item : *items)
@@ -61,7 +62,7 @@ StatusOr<std::string> TextOf(const toml::node& value) {
 
 Status SetFromFile(const std::string& key, const toml::node& value, Config& config) {
   TERSE_ASSIGN(const Setting* setting, FindSetting(key));
-  const StatusOr<std::string> text = TextOf(value);
+  const StatusOr<std::string> text = TextOf(value, *setting);
   return Within(key, text.ok() ? setting->set(*text, config) : text.status());
 }
 
@@ -81,6 +82,15 @@ Status ApplyTable(const toml::table& table, const std::string& section, const st
   return OkStatus();
 }
 
+// The parser's own words for a missing pair of quotes are about times and integers.
+std::string_view AdviceOn(std::string_view line) {
+  const size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return "";
+  const std::string_view value = Trim(line.substr(equals + 1));
+  if (value.find_first_of("\"'") != std::string_view::npos || ParseUnsigned(value)) return "";
+  return "; any value but a whole number needs straight quotes, as in \"30s\"";
+}
+
 Status ApplyFile(const std::string& path, Config& config) {
   TERSE_ASSIGN(const std::string text, ReadFile(path, kMaxFileBytes));
   try {
@@ -92,16 +102,21 @@ Status ApplyFile(const std::string& path, Config& config) {
     }
     return OkStatus();
   } catch (const toml::parse_error& error) {
-    return Malformed(StrFormat("%s:%d: %s", path, error.source().begin.line, error.description()));
+    const size_t number = error.source().begin.line;
+    const std::vector<std::string_view> lines = Split(text, '\n');
+    return Malformed(StrFormat("%s:%d: %s%s", path, number, error.description(),
+                               number - 1 < lines.size() ? AdviceOn(lines[number - 1]) : ""));
   }
 }
 
-// Other programs set TERSE_ variables too, so only those that start like a section are checked.
+// Other programs set TERSE_ variables too, so the only ones checked are those that start like a
+// section, and those that lack nothing but the section.
 Status ApplyVariable(const std::string& name, const std::string& value, Config& config) {
   std::vector<std::string> neighbours;
   for (const Setting& setting : Settings()) {
     if (name == VariableOf(setting.key)) return Within(name, setting.set(value, config));
-    if (name.starts_with(VariableOf(SectionOf(setting.key)) + '_')) {
+    if (name.starts_with(VariableOf(SectionOf(setting.key)) + '_') ||
+        name == VariableOf(NameOf(setting.key))) {
       neighbours.push_back(VariableOf(setting.key));
     }
   }
@@ -110,9 +125,7 @@ Status ApplyVariable(const std::string& name, const std::string& value, Config& 
   return Invalid(StrFormat("unknown variable %s; the nearest is %s", name, Nearest(name, known)));
 }
 
-}  // namespace
-
-StatusOr<Config> LoadConfig(const ConfigSources& sources) {
+StatusOr<Config> Merge(const ConfigSources& sources) {
   Config config;
   if (sources.file) TERSE_TRY(ApplyFile(*sources.file, config));
   for (const auto& [name, value] : sources.environment)
@@ -121,6 +134,13 @@ StatusOr<Config> LoadConfig(const ConfigSources& sources) {
     TERSE_ASSIGN(const Setting* setting, FindSetting(key));
     TERSE_TRY(Within(key, setting->set(value, config)));
   }
+  return config;
+}
+
+}  // namespace
+
+StatusOr<Config> LoadConfig(const ConfigSources& sources) {
+  TERSE_ASSIGN(Config config, Merge(sources));
   if (config.listen.wildcard() && config.links.public_url.empty()) {
     return Invalid(
         StrFormat("http.public_url (--public-url) is required to listen on %s, since "
@@ -130,6 +150,11 @@ StatusOr<Config> LoadConfig(const ConfigSources& sources) {
   return config;
 }
 
+StatusOr<std::string> FindSocket(const ConfigSources& sources) {
+  TERSE_ASSIGN(const Config config, Merge(sources));
+  return config.socket_path();
+}
+
 std::string PrintConfig(const Config& config) {
   std::string out;
   std::string_view section;
@@ -137,8 +162,7 @@ std::string PrintConfig(const Config& config) {
     if (std::exchange(section, SectionOf(setting.key)) != SectionOf(setting.key)) {
       out += StrFormat("\n[%s]\n", section);
     }
-    out += StrFormat("%s = %s\n", setting.key.substr(setting.key.find('.') + 1),
-                     setting.print(config));
+    out += StrFormat("%s = %s\n", NameOf(setting.key), setting.print(config));
   }
   return out;
 }

@@ -1,6 +1,8 @@
 #include "node/settings.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -83,9 +85,19 @@ struct Choice {
 struct Path {
   static StatusOr<std::string> Parse(std::string_view text) {
     if (text.empty()) return Invalid("is empty, and must be a path");
+    if (Printable(text) != text) return Invalid(Quote(text) + " is not printable UTF-8");
+    if (text.starts_with('~')) {
+      return Invalid(Quote(text) +
+                     " starts with ~, which only a shell expands; write the full path");
+    }
     return std::string(text);
   }
-  static std::string Print(std::string_view path) { return TomlString(path); }
+  // In full, since a relative path in a file starts at the file.
+  static std::string Print(std::string_view path) {
+    std::error_code error;
+    const std::string full = std::filesystem::absolute(path, error);
+    return TomlString(error ? path : full);
+  }
 };
 
 struct Address {
@@ -134,7 +146,8 @@ Setting Declare(std::string_view key, Field field, Kind kind) {
             TERSE_ASSIGN(field(config), kind.Parse(text));
             return OkStatus();
           },
-          [field, kind](Config config) { return kind.Print(field(config)); }};
+          [field, kind](Config config) { return kind.Print(field(config)); },
+          std::is_same_v<Kind, Schemes>};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Setting {
   std::function<Status(std::string_view text, Config& config)> set;
   // As a TOML value.
   std::function<std::string(Config config)> print;
+  bool is_list = false;
 };
 
 // In the order of a printed file.

@@ -44,8 +44,11 @@ struct ConfigSources {
 
 // An error is one line that names the source, and for a file the line.
 StatusOr<Config> LoadConfig(const ConfigSources& sources);
+// The socket of the server that these sources configure. Unlike LoadConfig it accepts sources that
+// only that server's own flags complete.
+StatusOr<std::string> FindSocket(const ConfigSources& sources);
 
-// Every setting, as a TOML file that loads to the same configuration.
+// Every setting, as a TOML file that loads to the same configuration wherever it is saved.
 std::string PrintConfig(const Config& config);
 
 }  // namespace terse::node
