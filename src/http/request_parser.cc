@@ -63,6 +63,8 @@ size_t RequestParser::ParseHead(std::string_view input) {
 }
 
 size_t RequestParser::ParseBody(std::string_view input, std::string& body) {
+  // Beast asserts that it is not shown less than a whole last chunk twice.
+  if (chunked() && input.starts_with('0') && input.size() < sizeof "0\r\n\r\n" - 1) return 0;
   body_ = &body;
   eager(true);
   const size_t used = Put(input);
