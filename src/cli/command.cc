@@ -17,6 +17,20 @@ const CLI::App& Innermost(const CLI::App& app) {
   return named.empty() ? app : Innermost(*named.front());
 }
 
+// Last first, as CLI11 takes them. It would give "--title=" the next argument for its value.
+std::vector<std::string> Arguments(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string_view argument = argv[i];
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1) {
+      arguments.emplace_back();
+      argument.remove_suffix(1);
+    }
+    arguments.emplace_back(argument);
+  }
+  return arguments;
+}
+
 }  // namespace
 
 int Command::Main(int argc, char** argv, const std::function<void(Command)>& declare) {
@@ -26,7 +40,7 @@ int Command::Main(int argc, char** argv, const std::function<void(Command)>& dec
   Action chosen;
   declare(Command(app, chosen));
   try {
-    app.parse(argc, argv);
+    app.parse(Arguments(argc, argv));
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {

@@ -91,7 +91,7 @@ TEST_CASE("The link commands work over the socket and over HTTP", "[cli]") {
   CHECK_THAT(shell.Out({"link", "list", "--tag", "b,c"}),
              Catch::StartsWith("CODE") && Contains("Docs/메뉴  active"));
 
-  shell.Out({"link", "edit", "Docs/메뉴", "--url", "example.org", "--title", "", "--tag", "",
+  shell.Out({"link", "edit", "Docs/메뉴", "--url", "example.org", "--title=", "--tag", "",
              "--expires-at", ""});
   const testing::Reply edited = node.Show("Docs/메뉴");
   CHECK(edited.at("/url") == "https://example.org");
