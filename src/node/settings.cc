@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -69,17 +70,18 @@ struct Span {
   Duration max;
 };
 
-// The names are in the order of the enumeration.
 template <typename Enum>
 struct Choice {
   StatusOr<Enum> Parse(std::string_view text) const {
-    for (size_t i = 0; i < names.size(); ++i) {
-      if (EqualsIgnoringCase(names[i], text)) return static_cast<Enum>(i);
+    std::vector<std::string> names;
+    for (const auto& [value, name] : choices) {
+      if (EqualsIgnoringCase(name, text)) return value;
+      names.push_back(name);
     }
     return Invalid(StrFormat("%s is not one of %s", Quote(text), absl::StrJoin(names, ", ")));
   }
-  std::string Print(Enum value) const { return TomlString(names.at(static_cast<size_t>(value))); }
-  std::vector<std::string> names;
+  std::string Print(Enum value) const { return TomlString(choices.at(value)); }
+  std::map<Enum, std::string> choices;
 };
 
 struct Path {
@@ -140,7 +142,7 @@ struct Schemes {
 
 // `field` gives the member of a Config that holds the setting.
 template <typename Field, typename Kind>
-Setting Declare(std::string_view key, Field field, Kind kind) {
+Setting Declare(std::string_view key, Field field, const Kind& kind) {
   return {key,
           [field, kind](std::string_view text, Config& config) -> Status {
             TERSE_ASSIGN(field(config), kind.Parse(text));
@@ -152,7 +154,7 @@ Setting Declare(std::string_view key, Field field, Kind kind) {
 
 }  // namespace
 
-#define FIELD(member) [](Config& config) -> auto& { return config.member; }
+#define FIELD(member) ([](Config& config) -> auto& { return config.member; })
 
 std::span<const Setting> Settings() {
   constexpr Duration kYear = std::chrono::days(365);
@@ -173,13 +175,17 @@ std::span<const Setting> Settings() {
               Number{0, links::kMaxCacheSeconds}),
       Declare("links.stale_if_error", FIELD(redirect.stale_if_error), Span{0s, kYear}),
       Declare("hot_map.size", FIELD(hot_map_bytes), Size{.min = 64 * kKiB, .may_be_off = true}),
-      Declare("store.ack", FIELD(ack), Choice<store::Ack>{{"memory", "disk"}}),
+      Declare("store.ack", FIELD(ack),
+              Choice<store::Ack>{{{store::Ack::kMemory, "memory"}, {store::Ack::kDisk, "disk"}}}),
       Declare("store.cache_size", FIELD(store.cache_bytes), Size{kMiB}),
       Declare("store.write_buffer_size", FIELD(store.write_buffer_bytes), Size{4 * kMiB}),
       Declare("store.queue_size", FIELD(store.queue_bytes), Size{kMiB}),
       Declare("store.log_retention", FIELD(store.log_retention), Span{0s, 10 * kYear}),
       Declare("log.level", FIELD(log_level),
-              Choice<LogLevel>{{"debug", "info", "warning", "error"}}),
+              Choice<LogLevel>{{{LogLevel::kDebug, "debug"},
+                                {LogLevel::kInfo, "info"},
+                                {LogLevel::kWarning, "warning"},
+                                {LogLevel::kError, "error"}}}),
   };
   return settings;
 }

@@ -43,7 +43,7 @@ Process::Process(Words command, Words variables) {
   const Descriptor err = CreateFile(scratch_ / "err");
   const std::string directory = scratch_ / "cwd";
   std::filesystem::create_directory(directory);
-  pid_ = fork();
+  if (out.valid() && err.valid()) pid_ = fork();
   if (pid_ < 0) throw std::runtime_error("cannot start " + command.front());
   if (pid_ > 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
