@@ -53,7 +53,11 @@ class RocksReader final : public Reader {
 
   std::optional<std::string> Get(Table table, std::string_view key) override {
     std::string value;
-    const rocksdb::Status status = handles_.db->Get(options_, handles_[table], key, &value);
+    rocksdb::Status status = handles_.db->Get(options_, handles_[table], key, &value);
+    // Confined to the cache, RocksDB finds every key of a file that it has not opened, and empty.
+    if (status.ok() && value.empty() && options_.read_tier == rocksdb::kBlockCacheTier) {
+      status = rocksdb::Status::Incomplete();
+    }
     if (status.ok()) return value;
     if (!status.IsNotFound()) Fail(Convert(status));
     return std::nullopt;
