@@ -44,6 +44,7 @@ void Transaction::Scan(Table table, std::string_view prefix, std::string_view fr
 }
 
 void Transaction::Apply(Kind kind, std::string_view key, Record incoming) {
+  stamps_.Observe(incoming.LatestStamp());
   const std::optional<Record> before = GetRecord(kind, key);
   Record after = before ? Record::Merge(*before, incoming) : std::move(incoming);
   if (after != before) Replace(kind, key, before ? &*before : nullptr, std::move(after));
