@@ -30,6 +30,7 @@ Status Ledger::BeginEpoch() {
 
 Status Ledger::Commit(absl::FunctionRef<void(Transaction&)> plan) {
   TERSE_TRY(database_.health());
+  TERSE_TRY(recovered_);
   std::optional<Transaction> transaction;
   TERSE_TRY(database_.Read([&](Reader& committed) {
     plan(transaction.emplace(committed, indexers_, stamps_, clock_.Now()));
@@ -69,18 +70,22 @@ void Ledger::MarkDurable(const Head& head) {
   durable_stamp_ = head.stamp;
 }
 
-Status Ledger::Recover() {
+Status Ledger::Recover() { return recovered_ = Reopen(); }
+
+Status Ledger::Reopen() {
   const LogIndex readable = head_.index;
   // Even a failed attempt may have reopened the database, for reading.
   Status reopened = database_.Reopen();
   TERSE_TRY(BeginEpoch());
   if (reopened.ok()) MarkDurable(head_);
-  if (head_.index != readable) {
+  if (head_.index != readable) caches_stale_ = true;
+  if (caches_stale_) {
     TERSE_TRY(database_.Read([this](Reader& reader) {
       for (Indexer* indexer : indexers_) {
         if (indexer != nullptr) indexer->Reset(reader);
       }
     }));
+    caches_stale_ = false;
   }
   return reopened;
 }

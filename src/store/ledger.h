@@ -36,7 +36,8 @@ class Ledger {
   Status Commit(absl::FunctionRef<void(Transaction&)> plan);
   // Makes every earlier Commit durable. `head` is head() as of the last of them.
   Status Sync(const Head& head);
-  // After a failure, reopens the database and begins a new epoch.
+  // After a failure, reopens the database and begins a new epoch. Until that has worked, Commit
+  // fails.
   Status Recover();
 
   const Head& head() const { return head_; }
@@ -47,6 +48,7 @@ class Ledger {
   Ledger(Database& database, uint8_t slot, const Clock& clock, Entropy& entropy)
       : database_(database), clock_(clock), random_(entropy), stamps_(slot, random_.Next()) {}
 
+  Status Reopen();
   Status BeginEpoch();
   void MarkDurable(const Head& head);
   Head AppendEntry(Transaction& transaction);
@@ -58,6 +60,8 @@ class Ledger {
   Indexers indexers_{};
   Position last_;  // Of this node's latest entry.
   Head head_;
+  Status recovered_;
+  bool caches_stale_ = false;  // They may hold writes that a reopening lost.
   std::atomic<LogIndex> durable_index_ = 0;
   std::atomic<Stamp> durable_stamp_ = 0;
 };
