@@ -44,13 +44,15 @@ std::vector<StoredLink> FindClaimants(store::Reader& reader, std::string_view al
 
 void AddToNameIndex(store::Transaction& transaction, const Link& link) {
   std::string key = NameKey(link.name);
-  std::string ids;
+  std::string ids;  // Rising, so that of two links with one name, every node finds the earlier.
+  size_t place = 0;
   for (const StoredLink& other : ReadNamesakes(transaction, key)) {
     const bool competes = Competes(other, link.name, link.chosen);
     if (competes && other.generation() > link.generation) return;
     if (!competes || other.generation() == link.generation) AppendFixed64(ids, other.id());
+    if (other.id() < link.id) place = ids.size();
   }
-  AppendFixed64(ids, link.id);
+  ids.insert(place, Fixed64(link.id));
   transaction.Put(store::Table::kLookups, std::move(key), std::move(ids));
 }
 
