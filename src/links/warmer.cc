@@ -19,9 +19,10 @@ Warmer::Warmer(std::string path, HotMap& hot_map, Resolver& resolver)
 void Warmer::Run(const std::stop_token& stop) {
   BecomeBackgroundThread("warmer");
   Warm(stop);
-  warming_ = false;
   // A map that is only partly warm would make a worse file than the one there is.
-  for (bool running = !stop.stop_requested(); running;) {
+  bool running = !stop.stop_requested();
+  warming_ = false;
+  while (running) {
     running = SleepUnlessStopped(stop, std::chrono::minutes(10));
     Save();
   }
