@@ -11,6 +11,7 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/write_batch.h>
 
+#include "store/file_guard.h"
 #include "store/tuning.h"
 #include "terse/base/bytes.h"
 
@@ -114,7 +115,8 @@ class Health final : public rocksdb::EventListener {
 class RocksDatabase final : public Database {
  public:
   RocksDatabase(const Options& options, const Clock& clock)
-      : path_(options.path), tuning_(options, clock) {
+      : path_(options.path), tuning_(options, clock), guard_(tuning_.database.env) {
+    tuning_.database.env = &guard_;
     tuning_.database.listeners.push_back(health_);
   }
 
@@ -125,6 +127,7 @@ class RocksDatabase final : public Database {
     reopening_ = false;
     reopening_.notify_all();
     handles_.reset();
+    guard_.ClearFailure();
     auto opened = std::make_unique<Handles>();
     rocksdb::DB* db = nullptr;
     const rocksdb::Status outcome =
@@ -149,6 +152,7 @@ class RocksDatabase final : public Database {
   Status ReadFromMemory(absl::FunctionRef<void(Reader&)> read) override {
     const std::shared_lock lock(handles_mutex_, std::try_to_lock);
     if (!lock || reopening_) return Unavailable("the store is reopening");
+    const FileGuard::NoReads no_reads;
     return Lend(rocksdb::kBlockCacheTier, read);
   }
 
@@ -176,7 +180,9 @@ class RocksDatabase final : public Database {
   }
 
   Status Sync() override {
-    return Change([](const Handles& handles) { return handles.db->SyncWAL(); });
+    return Change([this](const Handles& handles) {
+      return guard_.SyncLog([&handles] { return handles.db->SyncWAL(); });
+    });
   }
 
   Status health() const override { return health_->Get(); }
@@ -261,7 +267,7 @@ class RocksDatabase final : public Database {
   // Reopening interrupts reads and writes out the write-ahead log, so it waits until that can work.
   Status ProbeDisk() const {
     constexpr uint64_t kMarginBytes = 4 * kMiB;
-    rocksdb::Env* env = tuning_.database.env;
+    rocksdb::Env* env = guard_.target();
     uint64_t free_bytes = 0;
     TERSE_TRY(Convert(env->GetFreeSpace(path_, &free_bytes)));
     if (free_bytes < BytesOnDisk(".log") + kMarginBytes) return Unavailable("the disk is full");
@@ -273,6 +279,7 @@ class RocksDatabase final : public Database {
 
   const std::string path_;
   Tuning tuning_;
+  FileGuard guard_;
   const std::shared_ptr<Health> health_ = std::make_shared<Health>();
   std::atomic<bool> cancel_compaction_ = false;
   rocksdb::WriteBatch batch_;
