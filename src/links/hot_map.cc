@@ -112,8 +112,11 @@ void HotMap::Offer(uint64_t hash, Ticket ticket, std::string_view key, std::stri
 
 bool HotMap::MissedRecently(uint64_t hash) {
   const auto fingerprint = static_cast<uint16_t>((hash >> 16) | 1);
-  return std::exchange(recent_misses_[Scale(hash, recent_misses_.size())], fingerprint) ==
-         fingerprint;
+  uint16_t& remembered = recent_misses_[Scale(hash, recent_misses_.size())];
+  if (remembered == fingerprint) return true;
+  // If each miss replaced the last, keys that share a place and take turns would never get in.
+  if (remembered == 0 || coin_() > std::minstd_rand::max() / 2) remembered = fingerprint;
+  return false;
 }
 
 HotMap::Slot* HotMap::FreeSlot(uint64_t hash) const {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <list>
 #include <mutex>
+#include <random>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -22,9 +23,9 @@ namespace terse::links {
 // bits that count an entry's first three uses. Writers take one lock. A removed entry is freed once
 // no reader that could have seen it is still reading.
 //
-// When the map is full, a key gets in only on its second recent miss, and only in place of an entry
-// that has not been used. Use counts decay only while there are too few of those. So a scan, even
-// one that repeats each key, leaves what is popular in place.
+// When the map is full, a key gets in no sooner than its second recent miss, and only in place of
+// an entry that has not been used. Use counts decay only while there are too few of those. So a
+// scan, even one that repeats each key, leaves what is popular in place.
 //
 // Keys that share a hash are invalidated together. The hash is that of the folded name, which makes
 // an edit reach every spelling of an alias.
@@ -95,6 +96,7 @@ class HotMap {
 
   alignas(64) mutable std::mutex mutex_;
   const ZeroPages<uint16_t> recent_misses_;  // Fingerprints of the keys that were turned away.
+  std::minstd_rand coin_;
   std::list<ReaderState> readers_;
   std::vector<std::pair<uint64_t, char*>> removed_;  // With the epoch of their removal.
   uint64_t removed_bytes_ = 0;
