@@ -28,56 +28,89 @@ class TableFile final : public rocksdb::FSRandomAccessFileOwnerWrapper {
   }
 };
 
-class LogFailure {
+// What the files of the write-ahead log share.
+class SharedLog {
  public:
-  IOStatus Get() const {
+  IOStatus failure() const {
     const std::scoped_lock lock(mutex_);
-    return status_;
+    return failure_;
   }
-  void Set(const IOStatus& status) {
+  void SetFailure(const IOStatus& failure) {
     const std::scoped_lock lock(mutex_);
-    status_ = status;
+    failure_ = failure;
   }
 
-  std::mutex syncing;
+  // With `one_fsync` held.
+  void Sync(rocksdb::FSWritableFile& file) {
+    if (const IOStatus synced = file.Sync({}, nullptr); !synced.ok()) SetFailure(synced);
+  }
+
+  std::mutex syncing;    // Held throughout SyncLog.
+  std::mutex one_fsync;  // Of two at once, Linux tells only one of an error. Also guards `newest`.
+  rocksdb::FSWritableFile* newest = nullptr;
 
  private:
   mutable std::mutex mutex_;
-  IOStatus status_;
+  IOStatus failure_;
+};
+
+// Stands in for a file of the log that could not be created, and fails once it is written to.
+class MissingFile final : public rocksdb::FSWritableFile {
+ public:
+  explicit MissingFile(IOStatus why) : why_(std::move(why)) {}
+
+  using FSWritableFile::Append;
+  IOStatus Append(const Slice& /*data*/, const IOOptions& /*options*/,
+                  IODebugContext* /*debug*/) override {
+    return why_;
+  }
+  IOStatus Close(const IOOptions& /*options*/, IODebugContext* /*debug*/) override { return {}; }
+  IOStatus Flush(const IOOptions& /*options*/, IODebugContext* /*debug*/) override { return {}; }
+  IOStatus Sync(const IOOptions& /*options*/, IODebugContext* /*debug*/) override { return {}; }
+  bool IsSyncThreadSafe() const override { return true; }
+
+ private:
+  const IOStatus why_;
 };
 
 class LogFile final : public rocksdb::FSWritableFileOwnerWrapper {
  public:
-  LogFile(std::unique_ptr<FSWritableFile> file, LogFailure& failure)
-      : FSWritableFileOwnerWrapper(std::move(file)), failure_(failure) {}
+  LogFile(std::unique_ptr<FSWritableFile> file, SharedLog& log)
+      : FSWritableFileOwnerWrapper(std::move(file)), log_(log) {
+    const std::scoped_lock lock(log_.one_fsync);
+    log_.newest = target();
+  }
+  ~LogFile() override { Retire(); }
 
   using FSWritableFileOwnerWrapper::Append;
   IOStatus Append(const Slice& data, const IOOptions& options, IODebugContext* debug) override {
-    return AfterAnySync(target()->Append(data, options, debug));
-  }
-  IOStatus RangeSync(uint64_t offset, uint64_t bytes, const IOOptions& options,
-                     IODebugContext* debug) override {
-    return Withheld(target()->RangeSync(offset, bytes, options, debug));
-  }
-  IOStatus Sync(const IOOptions& options, IODebugContext* debug) override {
-    return Withheld(target()->Sync(options, debug));
-  }
-
- private:
-  IOStatus AfterAnySync(IOStatus outcome) {
-    if (outcome.ok()) return outcome;
-    const std::scoped_lock lock(failure_.syncing);
-    failure_.Set(outcome);
-    return outcome;
+    IOStatus appended = target()->Append(data, options, debug);
+    if (!appended.ok()) {
+      const std::scoped_lock lock(log_.syncing);
+      log_.SetFailure(appended);
+    }
+    return appended;
   }
 
   // A flush syncs the log too, and SyncLog may be waiting for it, so this cannot wait for SyncLog.
-  IOStatus Withheld(const IOStatus& outcome) {
-    if (!outcome.ok()) failure_.Set(outcome);
+  IOStatus Sync(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
+    const std::scoped_lock lock(log_.one_fsync);
+    log_.Sync(*target());
     return IOStatus::OK();
   }
 
-  LogFailure& failure_;
+  IOStatus Close(const IOOptions& options, IODebugContext* debug) override {
+    Retire();
+    return target()->Close(options, debug);
+  }
+
+ private:
+  void Retire() {
+    const std::scoped_lock lock(log_.one_fsync);
+    if (log_.newest == target()) log_.newest = nullptr;
+  }
+
+  SharedLog& log_;
 };
 
 }  // namespace
@@ -99,15 +132,23 @@ class FileGuard::Files final : public rocksdb::FileSystemWrapper {
   IOStatus NewWritableFile(const std::string& path, const FileOptions& options,
                            std::unique_ptr<rocksdb::FSWritableFile>* file,
                            IODebugContext* debug) override {
-    IOStatus created = failure.Get();
-    if (created.ok()) created = target()->NewWritableFile(path, options, file, debug);
-    if (created.ok() && path.ends_with(".log")) {
-      *file = std::make_unique<LogFile>(std::move(*file), failure);
+    const bool is_log = path.ends_with(".log");
+    if (is_log) {
+      const std::scoped_lock lock(log.one_fsync);
+      if (log.newest != nullptr) log.Sync(*log.newest);
     }
-    return created;
+    IOStatus created = log.failure();
+    if (created.ok()) created = target()->NewWritableFile(path, options, file, debug);
+    if (!is_log) return created;
+    if (!created.ok()) {
+      log.SetFailure(created);
+      *file = std::make_unique<MissingFile>(created);
+    }
+    *file = std::make_unique<LogFile>(std::move(*file), log);
+    return IOStatus::OK();
   }
 
-  LogFailure failure;
+  SharedLog log;
 };
 
 FileGuard::NoReads::NoReads() { reads_forbidden = true; }
@@ -121,13 +162,13 @@ FileGuard::FileGuard(rocksdb::Env* real)
 }
 
 rocksdb::Status FileGuard::SyncLog(absl::FunctionRef<rocksdb::Status()> sync) {
-  const std::scoped_lock lock(files_->failure.syncing);
-  rocksdb::Status outcome = files_->failure.Get();
+  const std::scoped_lock lock(files_->log.syncing);
+  rocksdb::Status outcome = files_->log.failure();
   if (outcome.ok()) outcome = sync();
-  if (outcome.ok()) outcome = files_->failure.Get();
+  if (outcome.ok()) outcome = files_->log.failure();
   return outcome;
 }
 
-void FileGuard::ClearFailure() { files_->failure.Set(IOStatus::OK()); }
+void FileGuard::ClearFailure() { files_->log.SetFailure(IOStatus::OK()); }
 
 }  // namespace terse::store

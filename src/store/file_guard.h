@@ -1,11 +1,12 @@
-// Stands between RocksDB and the file system, for two things that RocksDB 7.8 gets wrong.
+// Stands between RocksDB and the file system, for what RocksDB 7.8 gets wrong:
 //
-// A read that is confined to the cache still fetches parts of an index from the disk.
-//
-// And where its assertions are compiled in, as in Debian, syncing a write-ahead log that has just
-// failed aborts the process. So RocksDB hears of a failed write to that log only while no sync is
-// under way, and never of a failed sync. Instead, the guard remembers the failure, and until it is
-// cleared refuses syncs and new files, so that no table gets ahead of the log.
+// - A read that is confined to the cache still fetches parts of an index from the disk.
+// - Recovery does not notice that one file of the write-ahead log has lost its end, and goes on to
+//   the next. So the guard syncs each file before it creates the next.
+// - Where assertions are compiled in, as in Debian, the process aborts if that log is synced just
+//   after it has failed, or if one of its files cannot be created. So RocksDB hears only of failed
+//   writes to it, and only while no sync is under way. The guard remembers any failure, and until
+//   that is cleared refuses syncs and new files, so that no table gets ahead of the log.
 #pragma once
 
 #include <memory>
