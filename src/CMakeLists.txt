@@ -16,12 +16,15 @@ endfunction()
 terse_module(base lib::absl lib::sodium lib::utf8proc)
 terse_module(http terse_base lib::json lib::openssl)
 terse_module(store terse_base lib::rocksdb)
+terse_module(visitors terse_base lib::maxminddb lib::re2)
 terse_module(accounts terse_store)
 terse_module(links terse_accounts lib::idn2)
 terse_module(redirect terse_http terse_links)
 terse_module(api terse_http terse_links)
 terse_module(node terse_api terse_redirect)
 terse_module(cli terse_node)
+
+include(embedded.cmake)
 
 # spdlog and fmt have no static libraries in Debian.
 set_source_files_properties(base/log.cc PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY
