@@ -75,6 +75,7 @@ constexpr auto kAppRules = std::to_array<Rule>({
 
 constexpr auto kBrowserRules = std::to_array<Rule>({
     {Browser("Edge"), "edg/|edge/|edga/|edgios/"},
+    {Browser("UC Browser"), "ucbrowser|uc browser|ucmobile|ucweb|ubrowser/"},
     {Browser("Opera"), "opr/|opt/|opx/|opios/|opera/|opera "},
     {Browser("Samsung Internet"), "samsungbrowser/"},
     {Browser("Brave"), "brave"},
@@ -82,8 +83,7 @@ constexpr auto kBrowserRules = std::to_array<Rule>({
     {Browser("DuckDuckGo"), "duckduckgo/|ddg/"},
     {Browser("Ecosia"), "ecosia"},
     {Browser("Yandex Browser"), "yabrowser/|yasearchbrowser/"},
-    {Browser("UC Browser"), "ucbrowser|uc browser|ucweb|ubrowser/"},
-    {Browser("QQ Browser"), "qqbrowser/|mqqbrowser/"},
+    {Browser("QQ Browser"), "qqbrowser|mqqbrowser"},
     {Browser("Huawei Browser"), "huaweibrowser/"},
     {Browser("Mi Browser"), "miuibrowser/"},
     {Browser("Vivo Browser"), "vivobrowser/"},
@@ -92,8 +92,8 @@ constexpr auto kBrowserRules = std::to_array<Rule>({
     {Browser("Whale"), "whale/"},
     {Browser("Coc Coc"), "coc_coc_browser/"},
     {Browser("Silk"), "silk/"},
-    {Browser("Firefox"), "firefox|fxios/|focus/|klar/"},
     {Browser("Internet Explorer"), "msie |trident/|iemobile"},
+    {Browser("Firefox"), "firefox|fxios/|focus/|klar/"},
     {Browser("Android WebView"), "; wv)|version/4.0 chrome/"},
     {Browser("Chrome"), "chrome/|crios/|crmo/|chromium/"},
     {Browser("Safari"), "safari"},
@@ -110,15 +110,19 @@ constexpr auto kSystemRules = std::to_array<Rule>({
     {System("Tizen"), "tizen"},
     {System("webOS"), "webos|web0s|hpwos"},
     {System("BlackBerry"), "blackberry|bb10|rim tablet"},
-    {System("Symbian"), "symbian|symbos|series60"},
+    {System("Symbian"), "symbian|symbos|series60|series 60"},
     {System("tvOS"), "appletv|apple tv|tvos"},
-    {System("Android"), "android|adr |silk/"},
+    {System("iOS"), "(iphone;|(ipad;"},
+    {System("Android"), "android|adr |silk/|oculusbrowser"},
     {System("iOS"), "iphone|ipad|ipod|ios |ios/|ios;|crios/|fxios/|edgios/"},
     {System("ChromeOS"), "cros "},
     {System("Windows"), "windows|win32|win64|winnt|win9"},
     {System("macOS"), "macintosh|mac os|macos|mac_powerpc"},
     {System("BSD"), "freebsd|openbsd|netbsd|dragonfly"},
     {System("Linux"), "linux|ubuntu|debian|fedora"},
+    // Apple's own HTTP library names the processor only on a Mac.
+    {System("macOS"), "(x86_64)|(i386)|(arm64)"},
+    {System("iOS"), "cfnetwork/"},
 });
 
 constexpr auto kDeviceRules = std::to_array<Rule>({
