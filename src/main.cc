@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   return Command::Main(argc, argv, [](Command program) {
     AddServeCommand(program);
     AddLinkCommands(program);
+    AddClickCommands(program);
     AddKeyCommands(program);
     AddConfigCommands(program);
     AddStatusCommands(program);

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "api/link_json.h"
 #include "terse/base/text.h"
 
 namespace terse::api {
@@ -10,35 +11,63 @@ namespace {
 constexpr size_t kMaxPageItems = 1'000;
 constexpr size_t kIdDigits = 16;
 
+bool ParseCursor(std::string_view text, std::optional<uint64_t>& cursor) {
+  cursor = ParseId(text);
+  return cursor.has_value();
+}
+
+bool ParseCursor(std::string_view text, std::optional<clicks::Score>& cursor) {
+  const std::optional<uint64_t> clicks = ParseId(text.substr(0, kIdDigits));
+  const std::optional<uint64_t> link = clicks ? ParseId(text.substr(kIdDigits)) : std::nullopt;
+  if (link) cursor = {*clicks, *link};
+  return link.has_value();
+}
+
 }  // namespace
+
+void RespondFromWorker(const Services& services, http::Responder respond, Work work) {
+  services.workers.Submit(
+      [work = std::move(work), respond = std::move(respond)](const Status& admitted) mutable {
+        StatusOr<http::Response> response = admitted.ok() ? work() : admitted;
+        respond(response.ok() ? *std::move(response) : http::Problem(response.status()));
+      });
+}
 
 Status Call::Reply(http::Response response) const {
   exchange.response() = std::move(response);
   return OkStatus();
 }
 
-Status Call::ReplyFromWorker(absl::AnyInvocable<StatusOr<http::Response>()> work) const {
-  services.workers.Submit(
-      [work = std::move(work), respond = exchange.Defer()](const Status& admitted) mutable {
-        StatusOr<http::Response> response = admitted.ok() ? work() : admitted;
-        respond(response.ok() ? *std::move(response) : http::Problem(response.status()));
-      });
+Status Call::ReplyFromWorker(Work work) const {
+  RespondFromWorker(services, exchange.Defer(), std::move(work));
   return OkStatus();
 }
 
-StatusOr<PageRequest> Call::ReadPageRequest() const {
-  PageRequest page;
+template <typename Cursor>
+StatusOr<PageRequestFrom<Cursor>> Call::ReadPageRequest() const {
+  PageRequestFrom<Cursor> page;
   if (const auto limit = query.Get("limit")) {
     page.limit = ParseUnsigned(*limit).value_or(0);
     if (page.limit == 0 || page.limit > kMaxPageItems) {
       return Invalid(StrFormat("limit: must be from 1 to %d", kMaxPageItems));
     }
   }
-  if (const auto cursor = query.Get("cursor"); cursor && !cursor->empty()) {
-    page.first = ParseId(*cursor);
-    if (!page.first) return Invalid("cursor: must be the next_cursor of an earlier page");
+  const std::string_view cursor = query.Get("cursor").value_or("");
+  if (!cursor.empty() && !ParseCursor(cursor, page.first)) {
+    return Invalid("cursor: must be the next_cursor of an earlier page");
   }
   return page;
+}
+template StatusOr<PageRequest> Call::ReadPageRequest() const;
+template StatusOr<PageRequestFrom<clicks::Score>> Call::ReadPageRequest() const;
+
+std::optional<std::string> Call::ReadTag() const {
+  const std::string_view tag = Trim(query.Get("tag").value_or(""));
+  return tag.empty() ? std::nullopt : std::optional<std::string>(tag);
+}
+
+Status Call::CheckDomainParameter() const {
+  return CheckDomain(query.Get("domain").value_or(""), services.links.options().public_url);
 }
 
 StatusOr<std::optional<store::Ack>> Call::ReadAck() const {
@@ -72,6 +101,10 @@ http::Response JsonResponse(int status, std::string json) {
 http::Response NoContent() { return {.status = 204, .headers = {}, .body = {}}; }
 
 std::string FormatId(uint64_t id) { return StrFormat("%016x", id); }
+
+std::string FormatId(const clicks::Score& cursor) {
+  return FormatId(cursor.clicks) + FormatId(cursor.link);
+}
 
 std::optional<uint64_t> ParseId(std::string_view text) {
   uint64_t id = 0;

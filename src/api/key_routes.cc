@@ -48,7 +48,7 @@ constexpr auto kFields = std::to_array<Field<NewKey>>({
 });
 
 // Leaves the object open.
-http::JsonWriter& BeginKey(http::JsonWriter& json, const accounts::ApiKey& key) {
+JsonWriter& BeginKey(JsonWriter& json, const accounts::ApiKey& key) {
   json.BeginObject()
       .Field("id", FormatId(key.id))
       .Field("name", key.name)
@@ -63,7 +63,7 @@ http::JsonWriter& BeginKey(http::JsonWriter& json, const accounts::ApiKey& key) 
 }
 
 http::Response IssuedResponse(const accounts::IssuedKey& issued) {
-  http::JsonWriter json;
+  JsonWriter json;
   return JsonResponse(201,
                       BeginKey(json, issued.key).Field("key", issued.secret).EndObject().Take());
 }
@@ -85,9 +85,9 @@ Status ListKeys(Call& call) {
   TERSE_ASSIGN(const PageRequest request, call.ReadPageRequest());
   return call.ReplyFromWorker([&keys = call.services.keys, request]() -> StatusOr<http::Response> {
     TERSE_ASSIGN(const Page<accounts::ApiKey> page, keys.List(request));
-    return PageResponse(page, [](http::JsonWriter& json, const accounts::ApiKey& key) {
-      BeginKey(json, key).EndObject();
-    });
+    JsonWriter json = BeginPage();
+    for (const accounts::ApiKey& key : page.items) BeginKey(json, key).EndObject();
+    return EndPage(json, page.next);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "api/call.h"
 #include "api/json_body.h"
 #include "terse/base/text.h"
 
@@ -68,6 +69,15 @@ std::optional<std::string_view> NullIfEmpty(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
+// Leaves the object open.
+JsonWriter& BeginLink(JsonWriter& json, const std::string& public_url, const links::Link& link) {
+  return json.BeginObject()
+      .Field("code", link.name)
+      .Field("short_url", public_url + '/' + PercentEncode(link.name, "/@+=:,;!$&'()*"))
+      .Field("url", link.content.destination.url)
+      .Field("title", NullIfEmpty(link.content.title));
+}
+
 }  // namespace
 
 StatusOr<Links> ParseNewLink(std::string_view body, std::string_view public_url) {
@@ -122,16 +132,13 @@ Status CheckDomain(std::string_view domain, std::string_view public_url) {
                            Quote(DomainOf(public_url))));
 }
 
-void WriteLink(http::JsonWriter& json, const Services& services, const links::Link& link) {
+void WriteLink(JsonWriter& json, const Services& services, const links::Link& link,
+               uint64_t clicks) {
   const std::string& public_url = services.links.options().public_url;
   const links::Content& content = link.content;
-  json.BeginObject()
-      .Field("code", link.name)
-      .Field("short_url", public_url + '/' + PercentEncode(link.name, "/@+=:,;!$&'()*"))
-      .Field("url", content.destination.url)
+  BeginLink(json, public_url, link)
       .Field("alias", link.chosen ? NullIfEmpty(link.name) : std::nullopt)
       .Field("domain", DomainOf(public_url))
-      .Field("title", NullIfEmpty(content.title))
       .Field("description", NullIfEmpty(content.description));
   json.Name("tags").BeginArray();
   for (const std::string& tag : content.tags) json.Value(tag);
@@ -143,11 +150,26 @@ void WriteLink(http::JsonWriter& json, const Services& services, const links::Li
       .Field("owner", accounts::kAdminHandle)
       .Field("state", NameOf(content.window.StateAt(content.window.bounded() ? services.clock.Now()
                                                                              : Time())))
+      .Field("clicks", clicks)
       .Field("region", services.region)
       .Field("durable", services.links.IsDurable(link))
       .Field("created_at", link.created_at())
       .Field("updated_at", link.updated_at())
       .EndObject();
+}
+
+void WriteTopLink(JsonWriter& json, const Services& services, const links::Link& link,
+                  uint64_t clicks) {
+  BeginLink(json, services.links.options().public_url, link).Field("clicks", clicks).EndObject();
+}
+
+http::Response LinkResponse(int status, const Services& services, const links::Link& link,
+                            uint64_t clicks) {
+  JsonWriter json(kTypicalLinkBytes);
+  WriteLink(json, services, link, clicks);
+  http::Response response = JsonResponse(status, json.Take());
+  response.AddHeader("ETag", '"' + FormatId(link.version) + '"');
+  return response;
 }
 
 }  // namespace terse::api

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "terse/api/api.h"
-#include "terse/http/json.h"
+#include "terse/base/json_writer.h"
 #include "terse/links/link.h"
 
 namespace terse::api {
@@ -24,6 +24,15 @@ StatusOr<links::ContentPatch> ParsePatch(std::string_view body);
 // Whether `domain` names the installation's.
 Status CheckDomain(std::string_view domain, std::string_view public_url);
 
-void WriteLink(http::JsonWriter& json, const Services& services, const links::Link& link);
+void WriteLink(JsonWriter& json, const Services& services, const links::Link& link,
+               uint64_t clicks);
+// Only what names it in a ranking; `clicks` are those of the period.
+void WriteTopLink(JsonWriter& json, const Services& services, const links::Link& link,
+                  uint64_t clicks);
+// With its ETag.
+http::Response LinkResponse(int status, const Services& services, const links::Link& link,
+                            uint64_t clicks);
+
+inline constexpr size_t kTypicalLinkBytes = 640;
 
 }  // namespace terse::api

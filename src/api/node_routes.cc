@@ -9,7 +9,7 @@ namespace {
 
 http::Response Ok() { return JsonResponse(200, R"({"status":"ok"})"); }
 
-void WriteHotMap(http::JsonWriter& json, const Services& services) {
+void WriteHotMap(JsonWriter& json, const Services& services) {
   const links::HotMap::Statistics hot = services.hot_map.statistics();
   json.BeginObject()
       .Field("entries", hot.entries)
@@ -21,7 +21,7 @@ void WriteHotMap(http::JsonWriter& json, const Services& services) {
       .EndObject();
 }
 
-void WriteStore(http::JsonWriter& json, store::Store& store) {
+void WriteStore(JsonWriter& json, store::Store& store) {
   const Status health = store.health();
   const store::Usage usage = store.usage();
   json.BeginObject()
@@ -37,7 +37,16 @@ void WriteStore(http::JsonWriter& json, store::Store& store) {
       .EndObject();
 }
 
-void WriteLog(http::JsonWriter& json, const store::LogState& log) {
+void WriteClicks(JsonWriter& json, const clicks::Counters& counters) {
+  json.BeginObject()
+      .Field("recorded", counters.recorded)
+      .Field("waiting", counters.waiting)
+      .Field("dropped", counters.dropped)
+      .Field("ignored_forwarding_headers", counters.forwarding_ignored)
+      .EndObject();
+}
+
+void WriteLog(JsonWriter& json, const store::LogState& log) {
   json.BeginObject().Field("last", log.durable).Field("entries", log.durable - log.trimmed);
   json.Name("followers").BeginArray();
   for (const store::Cursor& cursor : log.cursors) {
@@ -52,7 +61,7 @@ void WriteLog(http::JsonWriter& json, const store::LogState& log) {
 StatusOr<http::Response> StatusResponse(const Services& services) {
   TERSE_ASSIGN(const uint64_t links, services.links.Count());
   TERSE_ASSIGN(const store::LogState log, services.store.log_state());
-  http::JsonWriter json;
+  JsonWriter json;
   json.BeginObject()
       .Field("version", kVersion)
       .Field("region", services.region)
@@ -60,6 +69,7 @@ StatusOr<http::Response> StatusResponse(const Services& services) {
       .Field("started_at", services.started_at)
       .Field("links", links);
   WriteHotMap(json.Name("hot_map"), services);
+  WriteClicks(json.Name("clicks"), services.clicks.counters());
   WriteStore(json.Name("store"), services.store);
   WriteLog(json.Name("log"), log);
   return JsonResponse(200, json.EndObject().Take());
@@ -86,6 +96,7 @@ Status GetOpenApi(Call& call) { return call.Reply(JsonResponse(200, std::string(
 
 Status Compact(Call& call) {
   return call.ReplyFromWorker([&services = call.services]() -> StatusOr<http::Response> {
+    TERSE_TRY(services.clicks.Settle());
     TERSE_TRY(services.store.Compact());
     return StatusResponse(services);
   });

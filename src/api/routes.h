@@ -32,6 +32,10 @@ Status GetLink(Call& call);
 Status EditLink(Call& call);
 Status DeleteLink(Call& call);
 
+// For one link where the path names it, and otherwise for a tag or for all.
+Status GetStatistics(Call& call);
+Status ListClicks(Call& call);
+
 Status CreateKey(Call& call);
 Status ListKeys(Call& call);
 Status RevokeKey(Call& call);

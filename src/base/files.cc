@@ -1,6 +1,7 @@
 #include "terse/base/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
@@ -10,15 +11,13 @@
 namespace terse {
 namespace {
 
-bool WriteAndSync(const std::string& path, std::string_view contents) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (!file.valid()) return false;
+Status WriteAll(int fd, std::string_view contents) {
   while (!contents.empty()) {
-    const ssize_t written = write(file.get(), contents.data(), contents.size());
-    if (written < 0) return false;
+    const ssize_t written = write(fd, contents.data(), contents.size());
+    if (written < 0) return SystemError("cannot write");
     contents.remove_prefix(written);
   }
-  return fsync(file.get()) == 0;
+  return OkStatus();
 }
 
 bool SyncParent(const std::string& path) {
@@ -45,15 +44,28 @@ StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) {
 }
 
 Status ReplaceFile(const std::string& path, std::string_view contents) {
+  return ReplaceFile(path, [contents](int fd) { return WriteAll(fd, contents); });
+}
+
+Status ReplaceFile(const std::string& path, absl::FunctionRef<Status(int fd)> write) {
   const std::string draft = path + ".tmp";
   unlink(draft.c_str());
-  if (WriteAndSync(draft, contents) && rename(draft.c_str(), path.c_str()) == 0 &&
-      SyncParent(path)) {
-    return OkStatus();
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  Status outcome = file.valid() ? write(file.get()) : SystemError("cannot write");
+  if (outcome.ok() &&
+      (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0 || !SyncParent(path))) {
+    outcome = SystemError("cannot write");
   }
-  Status failure = SystemError("cannot write " + path);
-  unlink(draft.c_str());
-  return failure;
+  if (!outcome.ok()) unlink(draft.c_str());
+  return Within(path, outcome);
+}
+
+Status MakePrivateDirectory(const std::string& path) {
+  const std::filesystem::path directory = (std::filesystem::path(path) / "").parent_path();
+  std::error_code reported_below;
+  std::filesystem::create_directories(directory.parent_path(), reported_below);
+  if (mkdir(directory.c_str(), 0700) == 0 || errno == EEXIST) return OkStatus();
+  return SystemError("cannot create the directory " + path);
 }
 
 }  // namespace terse

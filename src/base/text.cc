@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <utf8proc.h>
 
 #include "terse/base/status.h"
@@ -75,10 +74,6 @@ bool IsAscii(std::string_view text) {
   uint8_t bits = 0;  // No early exit, so that the loop is vectorised.
   for (const char c : text) bits |= static_cast<uint8_t>(c);
   return bits < 0x80;
-}
-
-bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && absl::EqualsIgnoreCase(ToAbsl(a), ToAbsl(b));
 }
 
 std::string_view Trim(std::string_view text) {

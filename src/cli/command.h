@@ -52,6 +52,8 @@ class Command {
 // One for each file of subcommands.
 void AddServeCommand(Command program);
 void AddLinkCommands(Command program);
+void AddLinkClickCommands(Command link);
+void AddClickCommands(Command program);
 void AddKeyCommands(Command program);
 void AddConfigCommands(Command program);
 void AddStatusCommands(Command program);

@@ -35,7 +35,7 @@ Status List(const Remote& remote) {
                                                    {"SCOPES", "scopes"},
                                                    {"CREATED", "created_at"},
                                                    {"NAME", "name"}});
-  return remote.List("/api/v1/keys?", SIZE_MAX, kColumns);
+  return remote.List(Target("/api/v1/keys", {}), SIZE_MAX, kColumns);
 }
 
 struct RevokeArguments {

@@ -102,17 +102,19 @@ Status Delete(const LinkTarget& link) {
 
 struct ListArguments {
   Remote remote;
-  Text tag, limit;
-  bool all = false;
+  Text tag, sort;
+  ListLength length;
 };
 
 Status List(const ListArguments& given) {
-  constexpr auto kColumns = std::to_array<Column>(
-      {{"CODE", "code"}, {"STATE", "state"}, {"CREATED", "created_at"}, {"URL", "url"}});
-  const size_t limit = given.all ? SIZE_MAX : ParseUnsigned(given.limit.value_or("50")).value_or(0);
-  if (limit == 0) return Invalid("--limit: must be a whole number from 1");
-  return given.remote.List("/api/v1/links?tag=" + PercentEncode(given.tag.value_or("")), limit,
-                           kColumns);
+  constexpr auto kColumns = std::to_array<Column>({{"CODE", "code"},
+                                                   {"STATE", "state"},
+                                                   {"CLICKS", "clicks"},
+                                                   {"CREATED", "created_at"},
+                                                   {"URL", "url"}});
+  TERSE_ASSIGN(const size_t limit, given.length.Limit());
+  return given.remote.List(Target("/api/v1/links", {{"tag", given.tag}, {"sort", given.sort}}),
+                           limit, kColumns);
 }
 
 void DeclareAdd(Command command) {
@@ -135,8 +137,8 @@ void DeclareEdit(Command command) {
 void DeclareList(Command command) {
   ListArguments& given = command.Does(List);
   command.Option("--tag", "TAG", given.tag, "Only links with this tag")
-      .Option("--limit", "N", given.limit, "How many at most (default: 50)")
-      .Flag("--all", given.all, "Every link");
+      .Option("--sort", "ORDER", given.sort, "created (the default) or clicks");
+  given.length.AddTo(command);
   given.remote.AddTo(command);
 }
 
@@ -149,6 +151,7 @@ void AddLinkCommands(Command program) {
   show.Does(Show).AddTo(show);
   DeclareList(link.Subcommand("list", "List links, newest first"));
   DeclareEdit(link.Subcommand("edit", "Change a link; an empty value, '', clears a field"));
+  AddLinkClickCommands(link);
   Command remove = link.Subcommand("delete", "Delete a link");
   remove.Does(Delete).AddTo(remove);
 }

@@ -24,6 +24,8 @@ std::string TextOf(const json::value& value) {
   return joined;
 }
 
+}  // namespace
+
 size_t ColumnsOf(std::string_view text) {
   size_t columns = 0;
   while (const auto c = TakeCodePoint(text)) {
@@ -31,8 +33,6 @@ size_t ColumnsOf(std::string_view text) {
   }
   return columns;
 }
-
-}  // namespace
 
 std::string TextOf(const json::object& object, std::string_view name) {
   const json::value* member = object.if_contains(name);

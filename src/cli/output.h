@@ -25,6 +25,8 @@ void PrintLine(std::string_view name, std::string_view value);
 // A line for each member that has a value.
 void PrintMembers(const json::object& object);
 
+// How many terminal columns `text` takes.
+size_t ColumnsOf(std::string_view text);
 // Pads `text` to `width` terminal columns.
 std::string Padded(std::string text, size_t width);
 

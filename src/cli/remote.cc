@@ -58,9 +58,10 @@ void Remote::AddTo(Command& command) {
 StatusOr<json::object> Remote::Call(http::ClientRequest request) const {
   const bool told_where = server || config.file || config.data_dir;
   const std::optional<std::string> url = told_where ? server : EnvironmentVariable("TERSE_SERVER");
+  const bool streams = request.on_body != nullptr;
   TERSE_ASSIGN(const http::ClientResponse response,
                url ? FetchRemote(*url, std::move(request)) : FetchLocal(config, request));
-  if (response.status == 204) return json::object();
+  if (response.status == 204 || (streams && response.status == 200)) return json::object();
   json::error_code error;
   json::value reply = json::parse(response.body, error);
   if (!reply.is_object()) {
@@ -68,6 +69,12 @@ StatusOr<json::object> Remote::Call(http::ClientRequest request) const {
   }
   if (response.status >= 300) return Invalid(TextOf(reply.get_object(), "detail"));
   return std::move(reply.get_object());
+}
+
+Status Remote::Download(const std::string& target) const {
+  http::ClientRequest request = Request("GET", target);
+  request.on_body = [](std::string_view piece) { std::cout << piece; };
+  return Call(std::move(request)).status();
 }
 
 Status Remote::Run(http::ClientRequest request, const Printer& for_people) const {
@@ -96,6 +103,25 @@ Status Remote::List(const std::string& target, size_t limit,
   } while (!cursor.empty() && limit > 0);
   printer.Finish(cursor);
   return OkStatus();
+}
+
+void ListLength::AddTo(Command& command) {
+  command.Option("--limit", "N", limit, "How many at most (default: 50)")
+      .Flag("--all", all, "Every one");
+}
+
+StatusOr<size_t> ListLength::Limit() const {
+  const size_t count = all ? SIZE_MAX : ParseUnsigned(limit.value_or("50")).value_or(0);
+  if (count == 0) return Invalid("--limit: must be a whole number from 1");
+  return count;
+}
+
+std::string Target(std::string path, const Parameters& parameters) {
+  path += '?';
+  for (const auto& [name, value] : parameters) {
+    if (value) path += StrFormat("&%s=%s", name, PercentEncode(*value));
+  }
+  return path;
 }
 
 http::ClientRequest Request(std::string method, std::string target) {

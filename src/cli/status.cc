@@ -11,6 +11,17 @@ std::string Used(const json::object& object, std::string_view used, std::string_
          ApproximateSize(NumberOf(object, budget));
 }
 
+void PrintClicks(const json::object& clicks) {
+  PrintLine("clicks", StrFormat("%s recorded since the start, %s waiting for the disk, %s dropped",
+                                TextOf(clicks, "recorded"), TextOf(clicks, "waiting"),
+                                TextOf(clicks, "dropped")));
+  if (const uint64_t ignored = NumberOf(clicks, "ignored_forwarding_headers"); ignored > 0) {
+    PrintLine("proxies", StrFormat("X-Forwarded-For was ignored on %d visits. If a proxy is in "
+                                   "front, list it in http.trusted_proxies",
+                                   ignored));
+  }
+}
+
 void PrintStatus(const json::object& status) {
   const json::object& hot = ObjectOf(status, "hot_map");
   const json::object& store = ObjectOf(status, "store");
@@ -24,6 +35,7 @@ void PrintStatus(const json::object& status) {
             StrFormat("%s names in %s; %s hits, %s misses%s", TextOf(hot, "entries"),
                       Used(hot, "bytes", "budget_bytes"), TextOf(hot, "hits"),
                       TextOf(hot, "misses"), TextOf(hot, "warming") == "true" ? "; warming" : ""));
+  PrintClicks(ObjectOf(status, "clicks"));
   PrintLine("store cache", Used(store, "cache_bytes", "cache_budget_bytes"));
   PrintLine("write buffers", Used(store, "write_buffer_bytes", "write_buffer_budget_bytes"));
   PrintLine("disk", ApproximateSize(NumberOf(store, "disk_bytes")));

@@ -66,9 +66,15 @@ StatusOr<ClientResponse> Converse(Steps& steps, Stream& stream, const std::strin
   boost::beast::flat_buffer buffer;
   buffer.reserve(64 * kKiB);
   beast::response_parser<beast::string_body> parser;
-  parser.body_limit(kMaxResponseBytes);
-  beast::async_read(stream, buffer, parser, steps.Done());
-  TERSE_TRY(steps.Await("read the response"));
+  parser.body_limit(request.on_body ? UINT64_MAX : kMaxResponseBytes);
+  while (!parser.is_done()) {
+    beast::async_read_some(stream, buffer, parser, steps.Done());
+    TERSE_TRY(steps.Await("read the response"));
+    if (request.on_body && parser.get().result() == beast::status::ok) {
+      request.on_body(parser.get().body());
+      parser.get().body().clear();
+    }
+  }
   return ClientResponse{static_cast<int>(parser.get().result_int()),
                         std::move(parser.get().body())};
 }

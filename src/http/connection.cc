@@ -23,8 +23,8 @@ constexpr Duration kDrainingIdleTimeout = 200ms;
 
 }  // namespace
 
-Connection::Connection(LoopContext& loop, Descriptor accepted, bool local)
-    : Session(loop.sessions, local),
+Connection::Connection(LoopContext& loop, Descriptor accepted, bool local, const IpAddress& peer)
+    : Session(loop.sessions, local, peer),
       loop_(loop),
       accepted_(std::move(accepted)),
       socket_(loop.io),
@@ -74,6 +74,8 @@ void Connection::Pump() {
   }
   if (state() < State::kWaiting) {
     Read();
+  } else if (state() == State::kStreaming) {
+    Pull();
   } else if (state() == State::kRefused || (ended() && input_bytes_ > 0)) {
     shutdown(fd(), SHUT_WR);
     progressed_ = true;
@@ -156,6 +158,7 @@ Duration Connection::Patience() const {
     case State::kBody:
       return loop_.limits.request_timeout;
     case State::kWaiting:
+    case State::kStreaming:
       return Duration::max();  // The queue that it waits in is bounded.
     case State::kClosing:
     case State::kRefused:

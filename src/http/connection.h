@@ -34,7 +34,7 @@ class Connection final : public Session,
                          public boost::intrusive::list_base_hook<
                              boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
  public:
-  Connection(LoopContext& loop, Descriptor accepted, bool local);
+  Connection(LoopContext& loop, Descriptor accepted, bool local, const IpAddress& peer);
 
   void Start();
   // Called a few times a second, so that a request never has to touch a timer or a clock.

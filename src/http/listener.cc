@@ -10,17 +10,13 @@
 
 #include <filesystem>
 
+#include "http/socket_address.h"
+
 namespace terse::http {
 namespace {
 
 constexpr int kBacklog = 65535;  // The kernel lowers it to net.core.somaxconn.
 constexpr int kListenerType = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
-
-union SocketAddress {
-  sockaddr any;
-  sockaddr_in v4;
-  sockaddr_in6 v6;
-};
 
 SocketAddress ToSocketAddress(const ListenAddress& address) {
   SocketAddress result{.v6 = {}};

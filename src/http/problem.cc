@@ -1,8 +1,8 @@
 #include "terse/http/problem.h"
 
+#include "terse/base/json_writer.h"
 #include "terse/base/log.h"
 #include "terse/base/text.h"
-#include "terse/http/json.h"
 
 namespace terse::http {
 

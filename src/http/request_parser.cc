@@ -27,8 +27,15 @@ std::optional<Header> HeaderOf(beast::field field, std::string_view name) {
       return Header::kHost;
     case beast::field::if_match:
       return Header::kIfMatch;
+    case beast::field::referer:
+      return Header::kReferer;
+    case beast::field::user_agent:
+      return Header::kUserAgent;
     case beast::field::unknown:
       if (EqualsIgnoringCase(name, "Idempotency-Key")) return Header::kIdempotencyKey;
+      for (const std::string_view spelling : {"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}) {
+        if (EqualsIgnoringCase(name, spelling)) return Header::kPurpose;
+      }
       return std::nullopt;
     default:
       return std::nullopt;
@@ -129,13 +136,18 @@ void RequestParser::on_field_impl(beast::field field, Text name, Text value, Err
     Refuse(400, "Transfer-Encoding may only be chunked, in HTTP/1.1", error);
     return;
   }
+  if (EqualsIgnoringCase(name, "X-Forwarded-For")) {
+    *std::shift_left(request_.forwarded_for.begin(), request_.forwarded_for.end(), 1) = value;
+    return;
+  }
   const std::optional<Header> header = HeaderOf(field, name);
   if (!header) return;
   std::string_view& slot = request_.headers[static_cast<size_t>(*header)];
-  if (slot.data() != nullptr) {
+  if (slot.data() == nullptr) {
+    slot = value;
+  } else if (*header < Header::kPurpose) {
     Refuse(400, StrFormat("the header %s is repeated", Quote(name)), error);
   }
-  slot = value;
 }
 
 void RequestParser::on_header_impl(Error& error) {

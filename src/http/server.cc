@@ -12,6 +12,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "http/connection.h"
+#include "http/socket_address.h"
 #include "terse/base/log.h"
 #include "terse/base/threads.h"
 
@@ -83,11 +84,13 @@ class Loop {
 
   // Returns whether more connections may be waiting.
   bool AcceptOne(Listener& listener) {
+    SocketAddress peer{};
+    socklen_t size = sizeof peer;
     Descriptor accepted(
-        accept4(listener.socket.native_handle(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+        accept4(listener.socket.native_handle(), &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (accepted.valid()) {
       const auto connection =
-          std::make_shared<Connection>(context_, std::move(accepted), listener.local);
+          std::make_shared<Connection>(context_, std::move(accepted), listener.local, peer.ip());
       connections_.push_back(*connection);
       connection->Start();
       return true;

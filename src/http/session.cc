@@ -53,7 +53,8 @@ struct Session::Upload {
   std::string body;
 };
 
-Session::Session(SessionContext& context, bool local) : context_(context), local_(local) {}
+Session::Session(SessionContext& context, bool local, const IpAddress& peer)
+    : context_(context), local_(local), peer_(peer) {}
 
 Session::~Session() = default;
 
@@ -132,12 +133,14 @@ size_t Session::ReadBody(std::string_view input) {
 
 void Session::Dispatch(Request& request) {
   request.local = local_;
+  request.peer = peer_;
   request.draining = context_.draining;
   state_ = State::kIdle;
   Response& response = context_.response;
   response.status = 200;
   response.headers.clear();
   response.body.clear();
+  response.more = nullptr;
   context_.handler.Handle(request, *this);
   if (state_ != State::kWaiting) Write(response);
 }
@@ -147,7 +150,15 @@ Responder Session::Defer() {
   return MakeResponder();
 }
 
-void Session::Resume(const Response& response) { Write(response); }
+void Session::Resume(const Response& response) {
+  if (more_) {
+    WritePart(response);
+  } else {
+    Write(response);
+  }
+}
+
+void Session::Pull() { more_(Defer()); }
 
 void Session::Refuse(int status, std::string_view detail) { End(Problem(status, detail)); }
 
@@ -159,15 +170,19 @@ void Session::End(const Response& response) {
 }
 
 void Session::Write(const Response& response) {
-  const bool stay_open = keep_alive_ && !context_.draining;
-  state_ = stay_open ? State::kIdle : State::kClosing;
+  // HTTP/1.0 has no chunks, so there the end of the connection marks the end of a stream.
+  keep_alive_ = keep_alive_ && !context_.draining && !(response.more && http10_);
+  state_ = keep_alive_ ? State::kIdle : State::kClosing;
   output_ += StatusLine(response.status);
   output_ += context_.date_line;
   output_ += response.headers;
-  if (!stay_open) output_ += "Connection: close\r\n";
-  if (stay_open && http10_) output_ += "Connection: keep-alive\r\n";
+  if (!keep_alive_) output_ += "Connection: close\r\n";
+  if (keep_alive_ && http10_) output_ += "Connection: keep-alive\r\n";
   if (response.status == 204) {
     output_ += "\r\n";
+  } else if (response.more) {
+    output_ += http10_ ? "\r\n" : "Transfer-Encoding: chunked\r\n\r\n";
+    if (!head_only_) WritePart(response);
   } else if (response.body.empty()) {
     output_ += "Content-Length: 0\r\n\r\n";
   } else {
@@ -175,6 +190,22 @@ void Session::Write(const Response& response) {
     output_ += "\r\n\r\n";
     if (!head_only_) output_ += response.body;
   }
+}
+
+void Session::WritePart(const Response& part) {
+  more_ = part.more;
+  if (part.status != 200) {
+    state_ = State::kClosing;
+    return;
+  }
+  if (http10_) {
+    output_ += part.body;
+  } else if (!part.body.empty()) {
+    output_.append(StrFormat("%x\r\n", part.body.size())).append(part.body) += "\r\n";
+  }
+  if (!more_ && !http10_) output_ += "0\r\n\r\n";
+  const State after = keep_alive_ ? State::kIdle : State::kClosing;
+  state_ = more_ ? State::kStreaming : after;
 }
 
 }  // namespace terse::http

@@ -29,15 +29,16 @@ struct SessionContext {
 class Session : private Exchange {
  public:
   enum class State : uint8_t {
-    kIdle,     // Between requests.
-    kHead,     // Part of a head has arrived.
-    kBody,     // The head has arrived, and part of the body.
-    kWaiting,  // For a deferred response.
-    kClosing,  // Nothing more is read; send the output and close.
-    kRefused,  // The same, but the client may still be sending.
+    kIdle,       // Between requests.
+    kHead,       // Part of a head has arrived.
+    kBody,       // The head has arrived, and part of the body.
+    kWaiting,    // For a deferred response.
+    kStreaming,  // For the output to be sent, and then a call of Pull.
+    kClosing,    // Nothing more is read; send the output and close.
+    kRefused,    // The same, but the client may still be sending.
   };
 
-  Session(SessionContext& context, bool local);
+  Session(SessionContext& context, bool local, const IpAddress& peer = {});
   virtual ~Session();
 
   // Answers the requests in `input`, until one is deferred or output() is full. Returns how much
@@ -45,6 +46,8 @@ class Session : private Exchange {
   size_t Consume(std::string_view input);
   // Answers the deferred request.
   void Resume(const Response& response);
+  // Asks for the next part of a streamed body.
+  void Pull();
   // Gives up on the current request, with an error.
   void Refuse(int status, std::string_view detail);
 
@@ -71,9 +74,11 @@ class Session : private Exchange {
   void Dispatch(Request& request);
   void End(const Response& response);
   void Write(const Response& response);
+  void WritePart(const Response& part);
 
   SessionContext& context_;
   const bool local_;
+  const IpAddress peer_;
   State state_ = State::kIdle;
   size_t head_bytes_searched_ = 0;
   std::unique_ptr<Upload> upload_;
@@ -82,6 +87,7 @@ class Session : private Exchange {
   bool keep_alive_ = false;
   bool http10_ = false;
   bool head_only_ = false;
+  std::function<void(Responder)> more_;
 };
 
 }  // namespace terse::http

@@ -80,6 +80,23 @@ Page<Link> ListLinks(store::Reader& reader, const std::optional<std::string>& ta
   return page;
 }
 
+std::optional<Link> ReadLink(store::Reader& reader, LinkId id) {
+  const std::optional<store::Record> record = reader.GetRecord(store::Kind::kLink, KeyOf(id));
+  if (!record || record->deleted()) return std::nullopt;
+  return DecodeLink(id, *record);
+}
+
+std::vector<LinkId> IdsWithTag(store::Reader& reader, std::string_view tag) {
+  std::vector<LinkId> ids;
+  reader.Scan(store::Table::kScans, TagPrefix(tag), "",
+              [&ids](std::string_view key, auto /*value*/) {
+                ids.push_back(IdIn(key));
+                return true;
+              });
+  std::ranges::reverse(ids);
+  return ids;
+}
+
 bool Interchangeable(const Link& a, const Link& b) { return Essence(a) == Essence(b); }
 
 std::optional<Link> FindReusable(store::Reader& reader, const Link& wanted, size_t length) {

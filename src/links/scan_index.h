@@ -7,17 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "terse/base/page.h"
-#include "terse/links/link.h"
+#include "terse/links/catalog.h"
 #include "terse/store/reader.h"
 
 namespace terse::links {
 
 // The link's keys in Table::kScans.
 std::vector<std::string> ScanKeysOf(const Link& link);
-
-Page<Link> ListLinks(store::Reader& reader, const std::optional<std::string>& tag,
-                     const PageRequest& request);
 
 // Whether the two have the same owner, destination and options, whatever their names.
 bool Interchangeable(const Link& a, const Link& b);

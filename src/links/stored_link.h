@@ -6,17 +6,13 @@
 #include <string_view>
 #include <utility>
 
-#include "terse/base/bytes.h"
+#include "terse/links/catalog.h"
 #include "terse/links/link.h"
 #include "terse/links/route.h"
 #include "terse/store/reader.h"
 #include "terse/store/record.h"
 
 namespace terse::links {
-
-// Inverted, so that a scan meets the newest links first.
-inline std::string KeyOf(LinkId id) { return Fixed64(~id); }
-inline LinkId IdIn(std::string_view key) { return ~ByteReader(key).Fixed64(); }
 
 // A link or its tombstone, decoded only as far as it is asked.
 class StoredLink {

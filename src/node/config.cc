@@ -97,8 +97,10 @@ Status ApplyFile(const std::string& path, Config& config) {
     const toml::table file = toml::parse(text);
     TERSE_TRY(ApplyTable(file, "", path, config));
     // So that the server and the command line agree, wherever each is run from.
-    if (file.contains("data_dir")) {
-      config.data_dir = std::filesystem::absolute(path).parent_path() / config.data_dir;
+    const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+    if (file.contains("data_dir")) config.data_dir = folder / config.data_dir;
+    for (std::string* given : {&config.clicks.geoip, &config.clicks.archive_dir}) {
+      if (!given->empty()) *given = folder / *given;
     }
     return OkStatus();
   } catch (const toml::parse_error& error) {
@@ -146,6 +148,11 @@ StatusOr<Config> LoadConfig(const ConfigSources& sources) {
         StrFormat("http.public_url (--public-url) is required to listen on %s, since "
                   "short links need an address that visitors can reach",
                   config.listen.ToString()));
+  }
+  if (!config.clicks.archive_dir.empty() && config.clicks.retention < std::chrono::days(2)) {
+    return Invalid(
+        "analytics.archive_dir needs an analytics.click_retention of at least 2d, since "
+        "a day is archived once it is over");
   }
   return config;
 }

@@ -12,12 +12,25 @@ using store::Kind;
 using store::Record;
 
 constexpr store::Tag kSlotKeyTag = 8;
+constexpr store::Tag kVisitorKeyTag = 9;
+
+std::string NewKey(Entropy& entropy) {
+  std::string key(sizeof(HashKey), '\0');
+  entropy.Fill(std::as_writable_bytes(std::span(key)));
+  return key;
+}
+
+StatusOr<HashKey> KeyIn(const Record& record, store::Tag tag) {
+  HashKey key{};
+  if (record.Get(tag).size() != key.size()) return Corrupt("the installation's record is damaged");
+  std::ranges::copy(record.Get(tag), key.begin());
+  return key;
+}
 
 StatusOr<Record> Found(store::Store& store, accounts::Keys& keys, Entropy& entropy,
                        const std::string& admin_key_path) {
-  std::string slot_key(sizeof(HashKey), '\0');
-  entropy.Fill(std::as_writable_bytes(std::span(slot_key)));
-  const Record record = Record().Add(kSlotKeyTag, slot_key);
+  const Record record =
+      Record().Add(kSlotKeyTag, NewKey(entropy)).Add(kVisitorKeyTag, NewKey(entropy));
   // The file comes first. After a crash between the two, the next start founds it all again.
   const std::string secret = keys.NewSecret();
   TERSE_TRY(ReplaceFile(admin_key_path, secret + '\n'));
@@ -41,9 +54,8 @@ StatusOr<Installation> OpenInstallation(store::Store& store, accounts::Keys& key
     TERSE_ASSIGN(record, Found(store, keys, entropy, admin_key_path));
   }
   Installation installation;
-  const std::string_view slot_key = record->Get(kSlotKeyTag);
-  if (slot_key.size() != sizeof(HashKey)) return Corrupt("the installation's record is damaged");
-  std::ranges::copy(slot_key, installation.slot_key.begin());
+  TERSE_ASSIGN(installation.slot_key, KeyIn(*record, kSlotKeyTag));
+  TERSE_ASSIGN(installation.visitor_key, KeyIn(*record, kVisitorKeyTag));
   return installation;
 }
 

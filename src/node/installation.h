@@ -12,6 +12,7 @@ namespace terse::node {
 
 struct Installation {
   HashKey slot_key{};
+  HashKey visitor_key{};
 };
 
 // On an empty store, founds the installation and writes its first admin key to `admin_key_path`.

@@ -26,7 +26,7 @@ constexpr std::string_view kSingleRegion = "local";
 class Site final : public http::Handler {
  public:
   Site(const api::Services& services, links::Resolver& resolver, const redirect::Options& options)
-      : services_(services), redirector_(resolver, options, services.clock) {}
+      : services_(services), redirector_(resolver, services.clicks, options, services.clock) {}
 
   void Handle(const http::Request& request, http::Exchange& exchange) override {
     if (api::Owns(request.path)) {
@@ -52,6 +52,7 @@ struct Storage {
   std::unique_ptr<accounts::Keys> keys = nullptr;
   std::unique_ptr<store::Store> store = nullptr;
   Installation installation = {};
+  std::unique_ptr<clicks::ClickService> clicks = nullptr;
 };
 
 StatusOr<Storage> OpenStorage(Config& config, const Clock& clock, Entropy& entropy) {
@@ -64,6 +65,10 @@ StatusOr<Storage> OpenStorage(Config& config, const Clock& clock, Entropy& entro
   TERSE_ASSIGN(storage.keys, accounts::Keys::Open(*storage.store, entropy));
   TERSE_ASSIGN(storage.installation, OpenInstallation(*storage.store, *storage.keys, entropy,
                                                       storage.directory.PathOf("admin.key")));
+  const clicks::Identity identity{std::string(kSingleRegion), storage.installation.visitor_key,
+                                  config.data_dir};
+  TERSE_ASSIGN(storage.clicks, clicks::ClickService::Start(*storage.store, config.clicks, identity,
+                                                           clock, entropy));
   return storage;
 }
 
@@ -83,6 +88,7 @@ class RunningNode final : public Node {
                   .store = *storage_.store,
                   .keys = *storage_.keys,
                   .links = links_,
+                  .clicks = *storage_.clicks,
                   .hot_map = hot_map_,
                   .warmer = warmer_,
                   .workers = workers_,
@@ -97,10 +103,12 @@ class RunningNode final : public Node {
   // From the top down, so that each layer has finished before the one below it stops.
   ~RunningNode() override {
     unlink(config_.socket_path().c_str());
+    storage_.clicks->CancelUpkeep();
     storage_.store->CancelCompaction();
     server_.Drain(config_.drain_timeout);
     workers_.Stop();
     readers_.Stop();
+    storage_.clicks.reset();
     storage_.store->Close();
   }
 
@@ -108,7 +116,7 @@ class RunningNode final : public Node {
 
  private:
   const Config config_;
-  const Storage storage_;
+  Storage storage_;
   links::HotMap hot_map_;
   links::LinkService links_;
   WorkerPool readers_;

@@ -10,8 +10,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
+#include "terse/base/json_writer.h"
 #include "terse/base/text.h"
-#include "terse/http/json.h"
 #include "terse/links/destination.h"
 #include "terse/links/link.h"
 
@@ -21,7 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // A JSON string is a TOML string too.
-std::string TomlString(std::string_view text) { return http::JsonWriter().Value(text).Take(); }
+std::string TomlString(std::string_view text) { return JsonWriter().Value(text).Take(); }
 
 // Each kind of value has Parse, from text, and Print, to TOML.
 
@@ -124,19 +124,46 @@ struct PublicUrl {
   static std::string Print(std::string_view url) { return TomlString(url); }
 };
 
-struct Schemes {
-  static StatusOr<std::vector<std::string>> Parse(std::string_view text) {
-    std::vector<std::string> schemes;
+struct OptionalPath {
+  static StatusOr<std::string> Parse(std::string_view text) {
+    return text.empty() ? "" : Path::Parse(text);
+  }
+  static std::string Print(std::string_view path) {
+    return path.empty() ? TomlString("") : Path::Print(path);
+  }
+};
+
+struct Scheme {
+  static StatusOr<std::string> Parse(std::string_view text) {
+    std::string scheme = absl::AsciiStrToLower(ToAbsl(text));
+    TERSE_TRY(links::CheckAppScheme(scheme));
+    return scheme;
+  }
+  static std::string Print(std::string_view scheme) { return TomlString(scheme); }
+};
+
+struct Network {
+  static StatusOr<IpNetwork> Parse(std::string_view text) { return IpNetwork::Parse(text); }
+  static std::string Print(const IpNetwork& network) { return TomlString(network.ToString()); }
+};
+
+template <typename Kind>
+struct List {
+  using Items = std::vector<typename decltype(Kind::Parse(""))::value_type>;
+
+  static StatusOr<Items> Parse(std::string_view text) {
+    Items items;
     for (const std::string_view item : Split(text, ',')) {
       if (Trim(item).empty()) continue;
-      schemes.push_back(absl::AsciiStrToLower(ToAbsl(Trim(item))));
-      TERSE_TRY(links::CheckAppScheme(schemes.back()));
+      TERSE_ASSIGN(items.emplace_back(), Kind::Parse(Trim(item)));
     }
-    return schemes;
+    return items;
   }
-  static std::string Print(std::vector<std::string> items) {
-    for (std::string& item : items) item = TomlString(item);
-    return StrFormat("[%s]", absl::StrJoin(items, ", "));
+  static std::string Print(const Items& items) {
+    std::vector<std::string> printed;
+    printed.reserve(items.size());
+    for (const auto& item : items) printed.push_back(Kind::Print(item));
+    return StrFormat("[%s]", absl::StrJoin(printed, ", "));
   }
 };
 
@@ -149,8 +176,10 @@ Setting Declare(std::string_view key, Field field, const Kind& kind) {
             return OkStatus();
           },
           [field, kind](Config config) { return kind.Print(field(config)); },
-          std::is_same_v<Kind, Schemes>};
+          requires {typename Kind::Items;
 }
+};  // namespace
+}  // namespace terse::node
 
 }  // namespace
 
@@ -163,18 +192,26 @@ std::span<const Setting> Settings() {
       Declare("http.listen", FIELD(listen), Address{}),
       Declare("http.public_url", FIELD(links.public_url), PublicUrl{}),
       Declare("http.threads", FIELD(threads), Number{0, 1024}),
+      Declare("http.trusted_proxies", FIELD(redirect.trusted_proxies), List<Network>{}),
       Declare("http.idle_timeout", FIELD(limits.idle_timeout), Span{1s, 24h}),
       Declare("http.request_timeout", FIELD(limits.request_timeout), Span{1s, 1h}),
       Declare("http.drain_timeout", FIELD(drain_timeout), Span{0s, 1h}),
       Declare("links.code_length", FIELD(links.code_length),
               Number{links::kMinCodeLength, links::kMaxCodeLength}),
       Declare("links.guess_odds", FIELD(links.guess_odds), Number{100, 1'000'000'000'000'000}),
-      Declare("links.app_schemes", FIELD(links.app_schemes), Schemes{}),
+      Declare("links.app_schemes", FIELD(links.app_schemes), List<Scheme>{}),
       Declare("links.redirect_status", FIELD(redirect.status), RedirectStatus{}),
       Declare("links.cache_seconds", FIELD(redirect.cache_seconds),
               Number{0, links::kMaxCacheSeconds}),
       Declare("links.stale_if_error", FIELD(redirect.stale_if_error), Span{0s, kYear}),
       Declare("hot_map.size", FIELD(hot_map_bytes), Size{.min = 64 * kKiB, .may_be_off = true}),
+      Declare("analytics.geoip", FIELD(clicks.geoip), OptionalPath{}),
+      Declare("analytics.click_retention", FIELD(clicks.retention), Span{0s, 400 * 24h}),
+      Declare("analytics.click_retention_size", FIELD(clicks.retention_bytes), Size{kMiB}),
+      Declare("analytics.detail_retention", FIELD(clicks.detail_retention), Span{24h, 100 * kYear}),
+      Declare("analytics.archive_dir", FIELD(clicks.archive_dir), OptionalPath{}),
+      Declare("analytics.buffer_size", FIELD(clicks.buffer_bytes), Size{64 * kKiB}),
+      Declare("analytics.fold_clicks", FIELD(clicks.fold_clicks), Number{100, 100'000'000}),
       Declare("store.ack", FIELD(ack),
               Choice<store::Ack>{{{store::Ack::kMemory, "memory"}, {store::Ack::kDisk, "disk"}}}),
       Declare("store.cache_size", FIELD(store.cache_bytes), Size{kMiB}),

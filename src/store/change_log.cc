@@ -20,16 +20,18 @@ LogState ReadLogState(Reader& reader, LogIndex durable) {
   return log;
 }
 
-std::vector<LogEntry> ReadEntries(Reader& reader, LogIndex after, LogIndex last, size_t max_bytes) {
+std::vector<LogEntry> ReadEntries(Reader& reader, LogIndex after, LogIndex last, size_t max_bytes,
+                                  ChangeFilter wanted) {
   std::vector<LogEntry> entries;
   for (size_t bytes = 0; after < last && bytes < max_bytes;) {
     const std::string stored = reader.Get(Table::kLog, Fixed64(++after)).value_or("");
-    std::optional<LogEntry> entry = LogEntry::Decode(stored);
+    std::optional<LogEntry> entry = LogEntry::Decode(stored, wanted);
     if (!entry) {
       reader.Fail(Corrupt(StrFormat("entry %d of the change log is missing or damaged", after)));
       break;
     }
     bytes += stored.size();
+    entry->index = after;
     entries.push_back(*std::move(entry));
   }
   return entries;

@@ -13,7 +13,8 @@ namespace terse::store {
 LogState ReadLogState(Reader& reader, LogIndex durable);
 
 // The entries in (after, last], stopping once they hold `max_bytes`.
-std::vector<LogEntry> ReadEntries(Reader& reader, LogIndex after, LogIndex last, size_t max_bytes);
+std::vector<LogEntry> ReadEntries(Reader& reader, LogIndex after, LogIndex last, size_t max_bytes,
+                                  ChangeFilter wanted = nullptr);
 
 // Marks as trimmed the entries that are durable, no later than `cutoff`, and behind every cursor.
 // Returns the last trimmed entry.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -10,20 +9,8 @@
 #include "terse/base/text.h"
 
 namespace terse::store {
-namespace {
-
-// Only the owner may enter it, even where the directory around it was made for everyone to read.
-Status MakePrivateDirectory(const std::string& path) {
-  if (mkdir(path.c_str(), 0700) == 0 || errno == EEXIST) return OkStatus();
-  return SystemError("cannot create the directory " + path);
-}
-
-}  // namespace
-
 StatusOr<DataDirectory> DataDirectory::Open(const std::string& given_path) {
   const std::string path = (std::filesystem::path(given_path) / "").parent_path();
-  std::error_code reported_below;
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), reported_below);
   TERSE_TRY(MakePrivateDirectory(path));
   Descriptor lock(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!lock.valid()) return SystemError("cannot open the data directory " + path);
@@ -33,6 +20,7 @@ StatusOr<DataDirectory> DataDirectory::Open(const std::string& given_path) {
   }
   DataDirectory directory(path, std::move(lock));
   TERSE_TRY(directory.CheckFormat());
+  // Private even where the directory around it was made for everyone to read.
   TERSE_TRY(MakePrivateDirectory(directory.database_path()));
   return directory;
 }

@@ -48,8 +48,10 @@ struct Handles {
 
 class RocksReader final : public Reader {
  public:
-  RocksReader(const Handles& handles, rocksdb::ReadTier tier) : handles_(handles) {
+  RocksReader(const Handles& handles, rocksdb::ReadTier tier, const rocksdb::Snapshot* snapshot)
+      : handles_(handles) {
     options_.read_tier = tier;
+    options_.snapshot = snapshot;
   }
 
   std::optional<std::string> Get(Table table, std::string_view key) override {
@@ -69,7 +71,7 @@ class RocksReader final : public Reader {
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions options = options_;
     if (!end.empty()) options.iterate_upper_bound = &bound;
-    options.fill_cache = table != Table::kLog;
+    options.fill_cache = table != Table::kLog && table != Table::kClicks;
     const std::unique_ptr<rocksdb::Iterator> at(handles_.db->NewIterator(options, handles_[table]));
     for (at->Seek(std::string(prefix).append(from)); at->Valid(); at->Next()) {
       if (!visit(at->key().ToStringView().substr(prefix.size()), at->value().ToStringView())) break;
@@ -149,6 +151,13 @@ class RocksDatabase final : public Database {
     return Lend(rocksdb::kReadAllTier, read);
   }
 
+  Status ReadSnapshot(absl::FunctionRef<void(Reader&)> read) override {
+    return Read([&](Reader& outer) {
+      rocksdb::ManagedSnapshot moment(handles_->db.get());
+      outer.Fail(Lend(rocksdb::kReadAllTier, read, moment.snapshot()));
+    });
+  }
+
   Status ReadFromMemory(absl::FunctionRef<void(Reader&)> read) override {
     const std::shared_lock lock(handles_mutex_, std::try_to_lock);
     if (!lock || reopening_) return Unavailable("the store is reopening");
@@ -177,6 +186,24 @@ class RocksDatabase final : public Database {
       const rocksdb::Slice end(key);
       return rocksdb::DeleteFilesInRange(handles.db.get(), handles[Table::kLog], nullptr, &end);
     });
+  }
+
+  // It bypasses the write-ahead log, which has one writer. The compaction starts with a flush.
+  Status ErasePrefixes(Table table, std::span<const std::string> prefixes) override {
+    if (prefixes.empty()) return OkStatus();
+    const auto [first, last] = std::ranges::minmax(prefixes);
+    const std::shared_lock lock(handles_mutex_);
+    TERSE_TRY(health());
+    rocksdb::WriteOptions unlogged;
+    unlogged.disableWAL = true;
+    for (const std::string& prefix : prefixes) {
+      TERSE_TRY(health_->Note(
+          handles_->db->DeleteRange(unlogged, (*handles_)[table], prefix, EndOfPrefix(prefix))));
+    }
+    const std::string end = EndOfPrefix(last);
+    const rocksdb::Slice begin_key(first);
+    const rocksdb::Slice end_key(end);
+    return CompactRange((*handles_)[table], &begin_key, &end_key);
   }
 
   Status Sync() override {
@@ -211,14 +238,8 @@ class RocksDatabase final : public Database {
     TERSE_TRY(Flush());
     const std::shared_lock lock(handles_mutex_);
     TERSE_TRY(health());
-    rocksdb::CompactRangeOptions options;
-    options.exclusive_manual_compaction = false;
-    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    options.canceled = &cancel_compaction_;
     for (rocksdb::ColumnFamilyHandle* table : handles_->tables) {
-      const rocksdb::Status outcome = handles_->db->CompactRange(options, table, nullptr, nullptr);
-      if (outcome.IsManualCompactionPaused()) return Unavailable("the server is stopping");
-      TERSE_TRY(Convert(outcome));
+      TERSE_TRY(CompactRange(table, nullptr, nullptr));
     }
     return OkStatus();
   }
@@ -243,11 +264,24 @@ class RocksDatabase final : public Database {
   }
 
  private:
-  Status Lend(rocksdb::ReadTier tier, absl::FunctionRef<void(Reader&)> read) {
+  Status Lend(rocksdb::ReadTier tier, absl::FunctionRef<void(Reader&)> read,
+              const rocksdb::Snapshot* snapshot = nullptr) {
     if (!handles_) return Within("the store is closed", health());
-    RocksReader reader(*handles_, tier);
+    RocksReader reader(*handles_, tier, snapshot);
     read(reader);
     return reader.status();
+  }
+
+  // With the handles locked. Null stands for either end of the table.
+  Status CompactRange(rocksdb::ColumnFamilyHandle* table, const rocksdb::Slice* begin,
+                      const rocksdb::Slice* end) {
+    rocksdb::CompactRangeOptions options;
+    options.exclusive_manual_compaction = false;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    options.canceled = &cancel_compaction_;
+    const rocksdb::Status outcome = handles_->db->CompactRange(options, table, begin, end);
+    if (outcome.IsManualCompactionPaused()) return Unavailable("the server is stopping");
+    return Convert(outcome);
   }
 
   Status Change(absl::FunctionRef<rocksdb::Status(const Handles&)> change) {

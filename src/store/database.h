@@ -27,6 +27,8 @@ class Database {
 
   // Lends `read` a Reader and returns its status.
   virtual Status Read(absl::FunctionRef<void(Reader&)> read) = 0;
+  // The same, with every read as of one moment.
+  virtual Status ReadSnapshot(absl::FunctionRef<void(Reader&)> read) = 0;
   // The same, but any read that would wait for the disk fails instead.
   virtual Status ReadFromMemory(absl::FunctionRef<void(Reader&)> read) = 0;
 
@@ -34,6 +36,9 @@ class Database {
   virtual Status Write(std::span<const Transaction::Writes, kTableCount> writes) = 0;
   // Frees the space of the log's entries up to `last`: whole files now, the rest at compaction.
   virtual Status DropLogThrough(LogIndex last) = 0;
+  // Erases the keys that start with any of `prefixes`, durably, and frees their space. Any thread
+  // may call it.
+  virtual Status ErasePrefixes(Table table, std::span<const std::string> prefixes) = 0;
   virtual Status Sync() = 0;
 
   // The first failure of a write, a sync or RocksDB's background work since opening. Once there

@@ -14,22 +14,34 @@ namespace {
 
 constexpr size_t kBytesPerStep = 4 * kMiB;
 
-// Reads the cursor, placing it first if there is none. Placing it in the same transaction keeps a
-// trim from slipping in between.
-StatusOr<LogIndex> PlaceCursor(Transaction& transaction, const std::string& key) {
-  if (const auto stored = transaction.Get(Table::kMeta, key)) return NumberIn(*stored);
-  const LogIndex start = ReadLogState(transaction, 0).trimmed;
-  transaction.Put(Table::kMeta, key, Varint(start));
-  return start;
-}
-
 }  // namespace
 
-Follower::Follower(Store& store, std::string name, Consumer consume, BackOff back_off)
+std::optional<LogIndex> ReadCursor(Reader& reader, std::string_view follower) {
+  const std::optional<std::string> stored = reader.Get(Table::kMeta, CursorKey(follower));
+  return stored ? std::optional(NumberIn(*stored)) : std::nullopt;
+}
+
+void SaveCursor(Transaction& transaction, std::string_view follower, LogIndex index) {
+  transaction.Put(Table::kMeta, CursorKey(follower), Varint(index));
+}
+
+StatusOr<LogIndex> PlaceCursor(Store& store, std::string_view follower) {
+  TERSE_ASSIGN(const std::optional<LogIndex> placed,
+               store.Read([follower](Reader& reader) { return ReadCursor(reader, follower); }));
+  if (placed) return *placed;
+  // In one transaction, so that no trim slips in between.
+  return store.WriteAndWait([follower](Transaction& transaction) -> StatusOr<LogIndex> {
+    const LogIndex start = ReadLogState(transaction, 0).trimmed;
+    SaveCursor(transaction, follower, start);
+    return start;
+  });
+}
+
+Follower::Follower(Store& store, std::string name, Consumer consume, Options options)
     : store_(store),
       name_(std::move(name)),
       consume_(std::move(consume)),
-      back_off_(back_off),
+      options_(options),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 Status Follower::Forget(Store& store, std::string_view name) {
@@ -41,36 +53,38 @@ Status Follower::Forget(Store& store, std::string_view name) {
 
 void Follower::Run(const std::stop_token& stop) {
   BecomeBackgroundThread("follower");
-  for (Duration wait = back_off_.first; !stop.stop_requested();) {
+  for (Duration wait = options_.first_retry; !stop.stop_requested();) {
     const Status stepped = Step(stop);
     if (stepped.ok()) {
-      wait = back_off_.first;
+      wait = options_.first_retry;
       continue;
     }
     LogWarning(StrFormat("%s cannot follow the log, and tries again in %s: %s", name_,
                          FormatDuration(wait), MessageOf(stepped)));
     SleepUnlessStopped(stop, wait);
-    wait = std::min(2 * wait, back_off_.longest);
+    wait = std::min(2 * wait, options_.longest_retry);
   }
 }
 
 Status Follower::Step(const std::stop_token& stop) {
-  const std::string key = CursorKey(name_);
   if (!cursor_) {
-    TERSE_ASSIGN(cursor_, store_.WriteAndWait([&](Transaction& t) { return PlaceCursor(t, key); }));
+    TERSE_ASSIGN(cursor_, PlaceCursor(store_, name_));
   }
   store_.AwaitDurableAfter(*cursor_, stop);
-  TERSE_ASSIGN(const auto entries, store_.Read([this](Reader& reader) {
-    return ReadEntries(reader, *cursor_, store_.durable_index(), kBytesPerStep);
+  const LogIndex last = store_.durable_index();
+  TERSE_ASSIGN(const auto entries, store_.Read([&](Reader& reader) {
+    return ReadEntries(reader, *cursor_, last, kBytesPerStep, options_.wanted);
   }));
   if (entries.empty()) return OkStatus();
   TERSE_TRY(consume_(entries));
-  *cursor_ += entries.size();
-  const auto save = [&](Transaction& transaction) {
-    transaction.Put(Table::kMeta, key, Varint(*cursor_));
+  cursor_ = entries.back().index;
+  const auto save = [this](Transaction& transaction) {
+    SaveCursor(transaction, name_, *cursor_);
     return OkStatus();
   };
-  return store_.WriteAndWait(save, Ack::kMemory);
+  if (options_.saves_cursor) TERSE_TRY(store_.WriteAndWait(save, Ack::kMemory));
+  if (cursor_ == last) SleepUnlessStopped(stop, options_.gather);
+  return OkStatus();
 }
 
 }  // namespace terse::store

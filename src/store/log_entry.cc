@@ -6,7 +6,7 @@
 
 namespace terse::store {
 
-std::optional<LogEntry> LogEntry::Decode(std::string_view bytes) {
+std::optional<LogEntry> LogEntry::Decode(std::string_view bytes, ChangeFilter wanted) {
   ByteReader in(bytes);
   LogEntry entry;
   entry.stamp = in.Fixed64();
@@ -14,7 +14,9 @@ std::optional<LogEntry> LogEntry::Decode(std::string_view bytes) {
   while (!in.empty()) {
     const auto kind = static_cast<Kind>(in.Byte());
     const std::string_view key = in.Sized();
-    std::optional<Record> record = Record::Decode(std::string(in.Sized()));
+    const std::string_view encoded = in.Sized();
+    if (wanted != nullptr && !wanted(kind, Record::IsTombstone(encoded))) continue;
+    std::optional<Record> record = Record::Decode(std::string(encoded));
     if (!record) return std::nullopt;
     entry.changes.push_back({kind, std::string(key), *std::move(record)});
   }

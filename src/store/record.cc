@@ -85,7 +85,9 @@ std::string_view Record::Get(Tag tag) const {
 
 uint64_t Record::GetNumber(Tag tag) const { return NumberIn(Get(tag)); }
 
-bool Record::deleted() const { return !bytes_.empty() && begin()->tag == kDeletedTag; }
+bool Record::IsTombstone(std::string_view bytes) {
+  return !bytes.empty() && Iterator(bytes)->tag == kDeletedTag;
+}
 
 Stamp Record::LatestStamp() const {
   Stamp latest = 0;

@@ -40,8 +40,13 @@ void Store::Close() {
   queue_->Close();
 }
 
-Status Store::Lend(absl::FunctionRef<void(Reader&)> read, bool may_wait) {
-  return may_wait ? database_->Read(read) : database_->ReadFromMemory(read);
+Status Store::Lend(absl::FunctionRef<void(Reader&)> read, Access access) {
+  if (access == Access::kMemory) return database_->ReadFromMemory(read);
+  return access == Access::kSnapshot ? database_->ReadSnapshot(read) : database_->Read(read);
+}
+
+Status Store::ErasePrefixes(Table table, std::span<const std::string> prefixes) {
+  return database_->ErasePrefixes(table, prefixes);
 }
 
 void Store::Submit(std::unique_ptr<QueuedWrite> write) { queue_->Submit(std::move(write)); }

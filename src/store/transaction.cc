@@ -54,6 +54,10 @@ void Transaction::ApplyNew(Kind kind, std::string_view key, Record record) {
   Replace(kind, key, nullptr, std::move(record));
 }
 
+void Transaction::Publish(Kind kind, std::string_view key, const Record& record) {
+  AppendChange(changes_, kind, key, record);
+}
+
 void Transaction::Replace(Kind kind, std::string_view key, const Record* before, Record after) {
   if (Indexer* indexer = indexers_.at(static_cast<size_t>(kind))) {
     indexer->Update(*this, key, before, after);

@@ -124,6 +124,15 @@ rocksdb::ColumnFamilyOptions LogTable(const Options& options,
   return table;
 }
 
+// The same holds for pages, but they are kept for long, so they get the stronger compression.
+rocksdb::ColumnFamilyOptions PageTable(const Options& options,
+                                       const rocksdb::BlockBasedTableOptions& blocks) {
+  rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
+  table.compression = rocksdb::kZSTD;
+  table.compression_opts.level = table.bottommost_compression_opts.level = 1;
+  return table;
+}
+
 rocksdb::ColumnFamilyOptions Filtered(rocksdb::ColumnFamilyOptions table,
                                       const rocksdb::CompactionFilter& filter) {
   table.compaction_filter = &filter;
@@ -172,6 +181,8 @@ Tuning::Tuning(const Options& options, const Clock& clock)
       {"lookups", LookupTable(options, blocks)},
       {"scans", IndexTable(options, blocks)},
       {"log", Filtered(LogTable(options, blocks), *log_filter)},
+      {"clicks", PageTable(options, blocks)},
+      {"statistics", PageTable(options, blocks)},
   };
 }
 

@@ -37,7 +37,7 @@ void CheckContent(const links::ContentPatch& patch) {
   Require(content->destination.location().find_first_of("\r\n") == std::string::npos,
           "a location fits in a header");
   for (const std::string& text : {content->destination.url, content->title, content->description}) {
-    Require(json::parse(http::JsonWriter().Value(text).Take()).as_string() == text,
+    Require(json::parse(JsonWriter().Value(text).Take()).as_string() == text,
             "text comes back as it went in");
   }
   for (const auto& time : {content->window.starts_at, content->window.expires_at}) {

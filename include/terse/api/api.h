@@ -7,6 +7,7 @@
 #include "terse/accounts/keys.h"
 #include "terse/base/clock.h"
 #include "terse/base/threads.h"
+#include "terse/clicks/click_service.h"
 #include "terse/http/handler.h"
 #include "terse/links/hot_map.h"
 #include "terse/links/link_service.h"
@@ -21,6 +22,7 @@ struct Services {
   store::Store& store;
   accounts::Keys& keys;
   links::LinkService& links;
+  clicks::ClickService& clicks;
   const links::HotMap& hot_map;
   const links::Warmer& warmer;
   WorkerPool& workers;  // For whatever waits for the disk, or takes long.

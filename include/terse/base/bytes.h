@@ -24,6 +24,28 @@ inline void AppendVarint(std::string& out, uint64_t value) {
   out += static_cast<char>(value);
 }
 
+// Appends many varints, without checking for room before each byte.
+class VarintAppender {
+ public:
+  // `out` may not be touched otherwise until this is gone.
+  VarintAppender(std::string& out, size_t max_bytes) : out_(out) {
+    out.resize(out.size() + max_bytes);
+    at_ = out.data() + out.size() - max_bytes;
+  }
+  VarintAppender(const VarintAppender&) = delete;
+  VarintAppender& operator=(const VarintAppender&) = delete;
+  ~VarintAppender() { out_.erase(at_ - out_.data()); }
+
+  void operator()(uint64_t value) {
+    for (; value >= 0x80; value >>= 7) *at_++ = static_cast<char>(value | 0x80);
+    *at_++ = static_cast<char>(value);
+  }
+
+ private:
+  std::string& out_;
+  char* at_;
+};
+
 inline void AppendSized(std::string& out, std::string_view bytes) {
   AppendVarint(out, bytes.size());
   out += bytes;
@@ -72,10 +94,12 @@ class ByteReader {
 
   uint64_t Varint() {
     uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const uint64_t byte = Byte();
-      value |= (byte & 0x7F) << shift;
-      if (byte < 0x80) return value;
+    for (size_t at = 0; at < rest_.size() && at * 7 < 64; ++at) {
+      const uint64_t byte = static_cast<uint8_t>(rest_[at]);
+      value |= (byte & 0x7F) << (at * 7);
+      if (byte >= 0x80) continue;
+      rest_.remove_prefix(at + 1);
+      return value;
     }
     Fail();
     return 0;
@@ -83,12 +107,13 @@ class ByteReader {
 
   std::string_view Sized() { return Take(Varint()); }
 
- private:
+  // For a decoder that has read something impossible.
   std::string_view Fail() {
     ok_ = false;
     return rest_ = {};
   }
 
+ private:
   std::string_view rest_;
   bool ok_ = true;
 };

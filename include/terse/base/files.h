@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include <absl/functional/function_ref.h>
+
 #include "terse/base/status.h"
 
 namespace terse {
@@ -39,5 +41,10 @@ StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 
 // Replaces the file durably and all at once, with mode 0600.
 Status ReplaceFile(const std::string& path, std::string_view contents);
+// The same, with what `write` writes to the descriptor.
+Status ReplaceFile(const std::string& path, absl::FunctionRef<Status(int fd)> write);
+
+// With mode 0700, unless it is there already. Its parents are made as usual.
+Status MakePrivateDirectory(const std::string& path);
 
 }  // namespace terse

@@ -1,4 +1,4 @@
-// One page of a list that is ordered by id.
+// One page of a list. Most lists are ordered by id, and that is their cursor.
 #pragma once
 
 #include <cstddef>
@@ -8,15 +8,17 @@
 
 namespace terse {
 
-struct PageRequest {
+template <typename Cursor>
+struct PageRequestFrom {
   size_t limit = 50;
-  std::optional<uint64_t> first;  // The id to go on from: a previous page's `next`.
+  std::optional<Cursor> first;  // Where to go on from: a previous page's `next`.
 };
+using PageRequest = PageRequestFrom<uint64_t>;
 
-template <typename Item>
+template <typename Item, typename Cursor = uint64_t>
 struct Page {
   std::vector<Item> items;
-  std::optional<uint64_t> next;  // Absent on the last page.
+  std::optional<Cursor> next;  // Absent on the last page.
 };
 
 }  // namespace terse

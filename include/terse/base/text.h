@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/strings/match.h>
+
 namespace terse {
 
 // Removes the first code point from `text`. Nothing if `text` is empty or starts with bad UTF-8.
@@ -17,7 +19,9 @@ std::optional<char32_t> TakeCodePoint(std::string_view& text);
 std::optional<size_t> CountCodePoints(std::string_view text);
 bool IsAscii(std::string_view text);
 
-bool EqualsIgnoringCase(std::string_view a, std::string_view b);
+inline bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()});
+}
 std::string_view Trim(std::string_view text);
 std::vector<std::string_view> Split(std::string_view text, char separator);
 // Decimal digits and nothing else.

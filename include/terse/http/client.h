@@ -1,7 +1,9 @@
 // A blocking HTTP client, for the command line.
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct ClientRequest {
   std::string body;
   // For each step: connecting, sending, and waiting for the response.
   Duration timeout = std::chrono::seconds(60);
+  // If set, it gets a 200 response's body piece by piece, in place of ClientResponse::body.
+  std::function<void(std::string_view piece)> on_body = nullptr;
 };
 
 struct ClientResponse {

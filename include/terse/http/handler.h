@@ -5,14 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include <absl/functional/any_invocable.h>
-
 #include "terse/http/message.h"
 
 namespace terse::http {
-
-// Sends the response to a deferred request. Call it once, from any thread.
-using Responder = absl::AnyInvocable<void(Response)>;
 
 class Exchange {
  public:

@@ -3,10 +3,15 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include <absl/functional/any_invocable.h>
+
+#include "terse/base/ip_address.h"
 
 namespace terse::http {
 
@@ -18,6 +23,10 @@ enum class Header : uint8_t {
   kHost,
   kIdempotencyKey,
   kIfMatch,
+  // Of these, the first counts if there are several.
+  kPurpose,  // Sec-Purpose, or any of its older spellings.
+  kReferer,
+  kUserAgent,
   kCount,
 };
 
@@ -29,11 +38,19 @@ struct Request {
   std::string_view path;   // Starts with "/"; still percent-encoded.
   std::string_view query;  // Without the "?".
   std::array<std::string_view, static_cast<size_t>(Header::kCount)> headers{};
+  // The last lines of X-Forwarded-For, in order. Those that are missing are empty, and come first.
+  std::array<std::string_view, 4> forwarded_for{};
   std::optional<uint64_t> body_bytes;  // As announced; absent if the body is chunked.
   std::string_view body;
+  IpAddress peer;
   bool local = false;     // It came through the Unix socket.
   bool draining = false;  // The server is stopping, and this is the connection's last request.
 };
+
+struct Response;
+
+// Sends the response to a deferred request. Call it once, from any thread.
+using Responder = absl::AnyInvocable<void(Response)>;
 
 struct Response {
   // `name` and `value` must hold no line break.
@@ -49,6 +66,10 @@ struct Response {
   int status = 200;
   std::string headers;  // Whole lines. The server adds Date, Content-Length and Connection.
   std::string body;
+  // If set, the body goes on. This is called once the client has taken what came before, and
+  // answers with the next part: a Response with only `body` and `more`. An error there cuts the
+  // connection, so that the client cannot take a part for the whole.
+  std::function<void(Responder)> more = nullptr;
 };
 
 std::string_view ReasonPhrase(int status);

@@ -10,6 +10,7 @@
 
 #include "terse/base/log.h"
 #include "terse/base/status.h"
+#include "terse/clicks/options.h"
 #include "terse/http/address.h"
 #include "terse/http/server.h"
 #include "terse/links/options.h"
@@ -33,6 +34,7 @@ struct Config {
   store::Ack ack = store::Ack::kDisk;
   links::Options links;  // An empty public_url stands for http://<listen>.
   redirect::Options redirect;
+  clicks::Options clicks;
 };
 
 // Each source beats the one before it.

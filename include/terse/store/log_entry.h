@@ -33,10 +33,14 @@ struct Change {
   Record record;
 };
 
+// Chooses the changes that are worth decoding. Null chooses all.
+using ChangeFilter = bool (*)(Kind kind, bool deleted);
+
 struct LogEntry {
   // Nothing if `bytes` is not an entry.
-  static std::optional<LogEntry> Decode(std::string_view bytes);
+  static std::optional<LogEntry> Decode(std::string_view bytes, ChangeFilter wanted = nullptr);
 
+  LogIndex index = 0;  // Not part of the encoding.
   Position position;
   Stamp stamp = 0;  // At least every stamp in `changes`.
   std::vector<Change> changes;

@@ -16,14 +16,16 @@ namespace terse::store {
 
 // Key spaces, each tuned for one pattern of access.
 enum class Table : uint8_t {
-  kMeta,      // This node's own state: counters, cursors, the head of the log.
-  kRecords,   // Records, mostly appended in order of id.
-  kExpiring,  // Records of the kinds that expire.
-  kLookups,   // Indexes read by exact key, where the key is often absent.
-  kScans,     // Indexes read by prefix.
-  kLog,       // The change log.
+  kMeta,        // This node's own state: counters, cursors, the head of the log.
+  kRecords,     // Records, mostly appended in order of id.
+  kExpiring,    // Records of the kinds that expire.
+  kLookups,     // Indexes read by exact key, where the key is often absent.
+  kScans,       // Indexes read by prefix.
+  kLog,         // The change log.
+  kClicks,      // Pages of single clicks, appended in order and erased from the front.
+  kStatistics,  // Pages of sums, appended in order.
 };
-inline constexpr size_t kTableCount = 6;
+inline constexpr size_t kTableCount = 8;
 
 // What a record is. The numbers are stored. Kinds from 0x80 up are dropped by each node on its own
 // once the time in their kExpiryTag field has passed.
@@ -31,6 +33,7 @@ enum class Kind : uint8_t {
   kInstallation = 1,
   kLink = 2,
   kApiKey = 3,
+  kClickSegment = 0x40,  // Only ever in the log.
   kReceipt = 0x80,
 };
 inline constexpr Tag kExpiryTag = 1;  // Unix milliseconds.

@@ -32,6 +32,7 @@ class Record {
 
   // Nothing if `bytes` is not a record.
   static std::optional<Record> Decode(std::string bytes);
+  static bool IsTombstone(std::string_view bytes);
   // Commutative, associative and idempotent: each field's latest value wins, and a delete beats
   // any edit.
   static Record Merge(const Record& a, const Record& b);
@@ -47,7 +48,7 @@ class Record {
   // Empty, or zero, for a field that is absent.
   std::string_view Get(Tag tag) const;
   uint64_t GetNumber(Tag tag) const;
-  bool deleted() const;
+  bool deleted() const { return IsTombstone(bytes_); }
   Stamp LatestStamp() const;
 
   Iterator begin() const;

@@ -6,7 +6,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <stop_token>
+#include <string>
 #include <thread>
 #include <type_traits>
 #include <utility>
@@ -46,14 +48,20 @@ class Store {
   void Close();
 
   // Lends `read` a Reader, and returns its result as a StatusOr, or a Status if it has none.
+  // `read` may not call the store itself: recovery waits for it, and the store for recovery.
   template <typename Function>
   auto Read(Function read) {
-    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, /*may_wait=*/true);
+    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, Access::kLatest);
+  }
+  // The same, with every read as of one moment.
+  template <typename Function>
+  auto ReadSnapshot(Function read) {
+    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, Access::kSnapshot);
   }
   // The same, but fails rather than wait for the disk.
   template <typename Function>
   auto ReadFromMemory(Function read) {
-    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, /*may_wait=*/false);
+    return ReadAs<std::invoke_result_t<Function, Reader&>>(read, Access::kMemory);
   }
 
   // Queues `plan`, which takes a Transaction& and returns a Status or StatusOr. `done` gets that
@@ -73,6 +81,9 @@ class Store {
     });
     return result.get();
   }
+
+  // Erases derived keys that nothing refers to any more, and frees their space before it returns.
+  Status ErasePrefixes(Table table, std::span<const std::string> prefixes);
 
   // Why writes fail, if they do.
   Status health() const;
@@ -96,6 +107,8 @@ class Store {
   const Options& options() const { return options_; }
 
  private:
+  enum class Access : uint8_t { kLatest, kSnapshot, kMemory };
+
   template <typename PlanFunction, typename DoneFunction>
   class BoundWrite final : public QueuedWrite {
    public:
@@ -120,16 +133,16 @@ class Store {
 
   template <typename Result, typename Function>
   std::conditional_t<std::is_void_v<Result>, Status, StatusOr<Result>> ReadAs(Function& read,
-                                                                              bool may_wait) {
+                                                                              Access access) {
     if constexpr (std::is_void_v<Result>) {
-      return Lend(read, may_wait);
+      return Lend(read, access);
     } else {
       std::optional<Result> result;
-      TERSE_TRY(Lend([&](Reader& reader) { result.emplace(read(reader)); }, may_wait));
+      TERSE_TRY(Lend([&](Reader& reader) { result.emplace(read(reader)); }, access));
       return *std::move(result);
     }
   }
-  Status Lend(absl::FunctionRef<void(Reader&)> read, bool may_wait);
+  Status Lend(absl::FunctionRef<void(Reader&)> read, Access access);
   void Submit(std::unique_ptr<QueuedWrite> write);
   void KeepHouse();
 

@@ -57,6 +57,8 @@ class Transaction final : public Reader {
   void Apply(Kind kind, std::string_view key, Record incoming);
   // The same, less the read, for a key made from NextStamp, which no record can have yet.
   void ApplyNew(Kind kind, std::string_view key, Record record);
+  // Logs an event, which is not stored anywhere else.
+  void Publish(Kind kind, std::string_view key, const Record& record);
 
   // For derived and node-local data, which is not logged.
   void Put(Table table, std::string key, std::string value);

@@ -1,10 +1,10 @@
-#include "terse/http/json.h"
+#include "terse/base/json_writer.h"
 
 #include <array>
 
 #include <boost/json/serializer.hpp>
 
-namespace terse::http {
+namespace terse {
 namespace {
 
 bool NeedsEscaping(std::string_view text) {
@@ -23,6 +23,13 @@ JsonWriter& JsonWriter::Name(std::string_view name) {
   out_ += '"';
   out_ += name;
   out_ += '"';
+  out_ += ':';
+  after_value_ = false;
+  return *this;
+}
+
+JsonWriter& JsonWriter::Key(std::string_view text) {
+  Value(text);
   out_ += ':';
   after_value_ = false;
   return *this;
@@ -76,4 +83,4 @@ void JsonWriter::BeginValue() {
   after_value_ = true;
 }
 
-}  // namespace terse::http
+}  // namespace terse

@@ -8,18 +8,22 @@
 
 #include "terse/base/clock.h"
 
-namespace terse::http {
+namespace terse {
 
-// Puts in the commas. Names are literals that need no escaping; string values must be UTF-8.
+// Puts in the commas. Names must need no escaping, and string values must be UTF-8.
 class JsonWriter {
  public:
   explicit JsonWriter(size_t expected_bytes = 0) { out_.reserve(expected_bytes); }
+  // Appends to `before`, which Take gives back.
+  explicit JsonWriter(std::string before) : out_(std::move(before)) {}
 
   JsonWriter& BeginObject() { return Open('{'); }
   JsonWriter& EndObject() { return Close('}'); }
   JsonWriter& BeginArray() { return Open('['); }
   JsonWriter& EndArray() { return Close(']'); }
   JsonWriter& Name(std::string_view name);
+  // For a name that is data, and is escaped like a value.
+  JsonWriter& Key(std::string_view text);
 
   JsonWriter& Value(std::string_view text);
   JsonWriter& Value(Time time);
@@ -53,4 +57,4 @@ class JsonWriter {
   bool after_value_ = false;
 };
 
-}  // namespace terse::http
+}  // namespace terse

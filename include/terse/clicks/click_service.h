@@ -1,0 +1,85 @@
+// Click analytics: recording, and every question about what was recorded. docs/architecture.md
+// follows a click from the redirect to the disk.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "terse/base/page.h"
+#include "terse/base/random.h"
+#include "terse/base/status.h"
+#include "terse/clicks/options.h"
+#include "terse/clicks/recorder.h"
+#include "terse/clicks/statistics.h"
+#include "terse/store/store.h"
+
+namespace terse::clicks {
+
+class Aggregator;
+class Collector;
+class Upkeep;
+
+struct Identity {
+  std::string region;
+  HashKey visitor_key{};  // The installation's.
+  std::string scratch_directory;
+};
+
+// This process's clicks, bots included.
+struct Counters {
+  uint64_t recorded = 0;
+  uint64_t waiting = 0;  // Of those, not yet durable.
+  uint64_t dropped = 0;
+  uint64_t forwarding_ignored = 0;
+};
+
+// Safe to call from any thread. All but counters() may wait for the disk.
+class ClickService {
+ public:
+  // Must be destroyed before `store` is closed, and after the last click is recorded. It then
+  // stores and folds them all.
+  static StatusOr<std::unique_ptr<ClickService>> Start(store::Store& store, const Options& options,
+                                                       const Identity& identity, const Clock& clock,
+                                                       Entropy& entropy);
+  ~ClickService();
+
+  // For one thread. It lives as long as the service.
+  Recorder& NewRecorder();
+
+  StatusOr<Statistics> Answer(const Question& question);
+  // Each link's clicks over its whole life, in the order given.
+  StatusOr<std::vector<uint64_t>> TotalsOf(std::span<const links::Link> links);
+  // Most clicked first, and newest first among equals.
+  StatusOr<Page<RankedLink, Score>> Rank(const std::optional<std::string>& tag,
+                                         const PageRequestFrom<Score>& request);
+  // Visits one page of the retained clicks, newest first, and returns the cursor of the next.
+  StatusOr<std::optional<uint64_t>> List(const Subject& subject, Range range,
+                                         const PageRequest& request,
+                                         absl::FunctionRef<void(const SingleClick&)> visit);
+  Counters counters() const;
+
+  // Makes every click recorded so far durable, and has it show in answers.
+  Status Flush();
+  // Flushes, and does at once all that would be done in the background.
+  Status Settle();
+  // Makes Settle and the background work give up, now and later.
+  void CancelUpkeep();
+
+ private:
+  ClickService(store::Store& store, const Options& options, const Clock& clock);
+
+  store::Store& store_;
+  const Duration retention_;
+  const Clock& clock_;
+  std::unique_ptr<Aggregator> aggregator_;
+  std::unique_ptr<Collector> collector_;
+  std::unique_ptr<Upkeep> upkeep_;
+};
+
+}  // namespace terse::clicks
