@@ -76,6 +76,7 @@ class FaultState {
     uint64_t synced = 0;
     bool listed = false;                  // Its directory was synced since it got this name.
     std::optional<std::string> replaced;  // What the name held when it was last listed.
+    bool forgotten = false;               // A failed sync took its end away.
   };
 
   // Runs `change` alone, unless the power is off.
@@ -114,6 +115,7 @@ class Writable final : public rocksdb::FSWritableFileOwnerWrapper {
 
   IOStatus Append(const Slice& data, const IOOptions& options, IODebugContext* debug) override {
     return state_.Change([&] {
+      if (file_->forgotten) return IOStatus::IOError("the sync failed earlier");
       const uint64_t fits = std::min<uint64_t>(data.size(), state_.free_bytes);
       state_.free_bytes -= fits;
       file_->size += fits;
@@ -132,10 +134,11 @@ class Writable final : public rocksdb::FSWritableFileOwnerWrapper {
     state_.sync_gate.Pass();
     return state_.Change([&] {
       const Syncs syncs = state_.syncs;
-      if (syncs == Syncs::kWork) file_->synced = std::max(file_->synced, covered);
+      if (syncs == Syncs::kWork) file_->synced = std::clamp(covered, file_->synced, file_->size);
       if (syncs == Syncs::kWork || syncs == Syncs::kDoNothing) return IOStatus::OK();
       if (syncs == Syncs::kFailAndForget && !file_->path.empty()) {
-        fs::resize_file(file_->path, file_->synced);
+        fs::resize_file(file_->path, file_->size = file_->synced);
+        file_->forgotten = true;
       }
       return IOStatus::IOError("the sync failed");
     });
@@ -256,7 +259,9 @@ class FaultFileSystem final : public rocksdb::FileSystemWrapper {
       state_.Forget(to);
       if (const auto entry = state_.files.extract(from)) {
         const auto file = state_.files[to] = entry.mapped();
-        *file = {to, file->size, file->synced, /*listed=*/false, std::move(replaced)};
+        file->path = to;
+        file->listed = false;
+        file->replaced = std::move(replaced);
       }
       return renamed;
     });
@@ -296,7 +301,8 @@ class HurriedEnv final : public rocksdb::EnvWrapper {
 
 void Tear(const File& file, std::mt19937_64& random) {
   const uint64_t kept = random() % (file.size - file.synced + 1);
-  const uint64_t garbled = random() % 2 == 0 ? 0 : std::min<uint64_t>(kept, 16);
+  const uint64_t garbled =
+      random() % 2 == 0 && file.path.ends_with(".log") ? std::min<uint64_t>(kept, 16) : 0;
   fs::resize_file(file.path, file.synced + kept - garbled);
   std::ofstream out(file.path, std::ios::app);
   for (uint64_t i = 0; i < garbled; ++i) out.put(static_cast<char>(random()));

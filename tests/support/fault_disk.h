@@ -32,7 +32,7 @@ class Hold {
 enum class Syncs : uint8_t {
   kWork,
   kFail,           // The bytes stay readable.
-  kFailAndForget,  // The file loses its unsynced bytes, as when Linux evicts pages after an error.
+  kFailAndForget,  // The file loses its unsynced bytes, as it may on Linux, and takes no more.
   kDoNothing,      // They report success all the same.
 };
 
@@ -52,7 +52,8 @@ class FaultDisk {
   bool powered() const;
   // Once no file is open: drops unsynced bytes, and undoes the creations and renames whose
   // directory was not synced. With a seed other than 0, each file keeps a random part of its
-  // unsynced bytes, of which the last may be garbled.
+  // unsynced bytes, and those of a write-ahead log may end garbled. (RocksDB refuses a garbled
+  // manifest.)
   void RestorePower(uint64_t tear_seed = 0);
 
   // The write that takes the last of `free_bytes` is cut short.
