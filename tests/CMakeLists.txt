@@ -15,6 +15,13 @@ target_precompile_headers(terse-tests PRIVATE ${PROJECT_SOURCE_DIR}/src/common_h
                                               <catch2/catch.hpp> <boost/json.hpp>)
 set_source_files_properties(support/main.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+if(TERSE_SANITIZE MATCHES thread)
+  set(unref _ZN4absl7debian36Status15UnrefNonInlinedEm)
+  set_source_files_properties(support/tsan_status.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                              COMPILE_DEFINITIONS TERSE_STATUS_UNREF="${unref}")
+  target_link_options(terse-tests PRIVATE -Wl,--wrap=${unref})
+endif()
+
 if(TERSE_SANITIZE MATCHES address)
   add_custom_target(fuzzers)
   file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*_fuzz.cc)
