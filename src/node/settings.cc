@@ -1,6 +1,9 @@
 #include "node/settings.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -67,25 +70,36 @@ struct Span {
   Duration max;
 };
 
-// The names are in the order of the enumeration.
 template <typename Enum>
 struct Choice {
   StatusOr<Enum> Parse(std::string_view text) const {
-    for (size_t i = 0; i < names.size(); ++i) {
-      if (EqualsIgnoringCase(names[i], text)) return static_cast<Enum>(i);
+    std::vector<std::string> names;
+    for (const auto& [value, name] : choices) {
+      if (EqualsIgnoringCase(name, text)) return value;
+      names.push_back(name);
     }
     return Invalid(StrFormat("%s is not one of %s", Quote(text), absl::StrJoin(names, ", ")));
   }
-  std::string Print(Enum value) const { return TomlString(names.at(static_cast<size_t>(value))); }
-  std::vector<std::string> names;
+  std::string Print(Enum value) const { return TomlString(choices.at(value)); }
+  std::map<Enum, std::string> choices;
 };
 
 struct Path {
   static StatusOr<std::string> Parse(std::string_view text) {
     if (text.empty()) return Invalid("is empty, and must be a path");
+    if (Printable(text) != text) return Invalid(Quote(text) + " is not printable UTF-8");
+    if (text.starts_with('~')) {
+      return Invalid(Quote(text) +
+                     " starts with ~, which only a shell expands; write the full path");
+    }
     return std::string(text);
   }
-  static std::string Print(std::string_view path) { return TomlString(path); }
+  // In full, since a relative path in a file starts at the file.
+  static std::string Print(std::string_view path) {
+    std::error_code error;
+    const std::string full = std::filesystem::absolute(path, error);
+    return TomlString(error ? path : full);
+  }
 };
 
 struct Address {
@@ -128,18 +142,19 @@ struct Schemes {
 
 // `field` gives the member of a Config that holds the setting.
 template <typename Field, typename Kind>
-Setting Declare(std::string_view key, Field field, Kind kind) {
+Setting Declare(std::string_view key, Field field, const Kind& kind) {
   return {key,
           [field, kind](std::string_view text, Config& config) -> Status {
             TERSE_ASSIGN(field(config), kind.Parse(text));
             return OkStatus();
           },
-          [field, kind](Config config) { return kind.Print(field(config)); }};
+          [field, kind](Config config) { return kind.Print(field(config)); },
+          std::is_same_v<Kind, Schemes>};
 }
 
 }  // namespace
 
-#define FIELD(member) [](Config& config) -> auto& { return config.member; }
+#define FIELD(member) ([](Config& config) -> auto& { return config.member; })
 
 std::span<const Setting> Settings() {
   constexpr Duration kYear = std::chrono::days(365);
@@ -160,13 +175,17 @@ std::span<const Setting> Settings() {
               Number{0, links::kMaxCacheSeconds}),
       Declare("links.stale_if_error", FIELD(redirect.stale_if_error), Span{0s, kYear}),
       Declare("hot_map.size", FIELD(hot_map_bytes), Size{.min = 64 * kKiB, .may_be_off = true}),
-      Declare("store.ack", FIELD(ack), Choice<store::Ack>{{"memory", "disk"}}),
+      Declare("store.ack", FIELD(ack),
+              Choice<store::Ack>{{{store::Ack::kMemory, "memory"}, {store::Ack::kDisk, "disk"}}}),
       Declare("store.cache_size", FIELD(store.cache_bytes), Size{kMiB}),
       Declare("store.write_buffer_size", FIELD(store.write_buffer_bytes), Size{4 * kMiB}),
       Declare("store.queue_size", FIELD(store.queue_bytes), Size{kMiB}),
       Declare("store.log_retention", FIELD(store.log_retention), Span{0s, 10 * kYear}),
       Declare("log.level", FIELD(log_level),
-              Choice<LogLevel>{{"debug", "info", "warning", "error"}}),
+              Choice<LogLevel>{{{LogLevel::kDebug, "debug"},
+                                {LogLevel::kInfo, "info"},
+                                {LogLevel::kWarning, "warning"},
+                                {LogLevel::kError, "error"}}}),
   };
   return settings;
 }
