@@ -187,7 +187,7 @@ TEST_CASE("No acknowledged write is lost or wrong after a power cut", "[store][c
       trial.Reboot();
     }
     REQUIRE(trial.rig.Open() == OkStatus());
-    REQUIRE(trial.Check() == Violations());
+    REQUIRE_THAT(trial.Check(), Catch::Equals(Violations()));
   }
   CHECK(trial.acknowledged() > 0);
 }
@@ -209,11 +209,11 @@ TEST_CASE("No acknowledged write is lost when the disk fails under load", "[stor
     disk.MakeRoom();
     disk.SetSyncs(testing::Syncs::kWork);
     REQUIRE(trial.rig.storage.AwaitRecovery());
-    REQUIRE(trial.Check() == Violations());
+    REQUIRE_THAT(trial.Check(), Catch::Equals(Violations()));
   }
   trial.Reboot();
   REQUIRE(trial.rig.Open() == OkStatus());
-  CHECK(trial.Check() == Violations());
+  CHECK_THAT(trial.Check(), Catch::Equals(Violations()));
 }
 
 TEST_CASE("The disk may fail just as the write-ahead log changes files", "[store]") {
@@ -260,7 +260,7 @@ TEST_CASE("A power cut during a compaction loses nothing", "[store]") {
     trial.rig.storage.store().Compact().IgnoreError();
     trial.Reboot();
     REQUIRE(trial.rig.Open() == OkStatus());
-    REQUIRE(trial.Check() == Violations());
+    REQUIRE_THAT(trial.Check(), Catch::Equals(Violations()));
   }
 }
 
@@ -280,7 +280,7 @@ TEST_CASE("The checker catches indexes that differ from the records", "[store]")
   links::NewLink link = LinkRig::To("https://example.com/");
   link.content.tags.emplace(1, "odd");
   Must(trial.rig.Create(link));
-  REQUIRE(trial.Check() == Violations());
+  REQUIRE_THAT(trial.Check(), Catch::Equals(Violations()));
   Must(trial.rig.storage.store().WriteAndWait([](Transaction& transaction) {
     std::vector<std::string> keys;
     transaction.Scan(Table::kScans, "", "", [&](std::string_view key, std::string_view) {

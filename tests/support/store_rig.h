@@ -48,6 +48,7 @@ template <typename Result>
 class Pending {
  public:
   auto Callback() {
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a moved capture.
     return [promise = std::move(promise_)](Result result) mutable {
       promise.set_value(std::move(result));
     };

@@ -29,6 +29,7 @@ namespace terse::links {
 //
 // Keys that share a hash are invalidated together. The hash is that of the folded name, which makes
 // an edit reach every spelling of an alias.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): keeps writers off readers' lines.
 class HotMap {
  public:
   class Reader;

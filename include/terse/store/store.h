@@ -68,6 +68,7 @@ class Store {
   auto WriteAndWait(PlanFunction plan, Ack ack = Ack::kDisk) {
     std::promise<std::invoke_result_t<PlanFunction&, Transaction&>> promise;
     auto result = promise.get_future();
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a moved capture.
     Write(ack, 0, std::move(plan), [promise = std::move(promise)](auto outcome) mutable {
       promise.set_value(std::move(outcome));
     });
