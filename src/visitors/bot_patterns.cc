@@ -20,7 +20,8 @@ std::unique_ptr<RE2> TryCompile(const std::string& pattern) {
   options.set_log_errors(false);
   options.set_max_mem(kMaxRegexBytes);
   auto regex = std::make_unique<RE2>(pattern, options);
-  return regex->ok() ? std::move(regex) : nullptr;
+  if (!regex->ok()) return nullptr;
+  return regex;
 }
 
 bool Finds(const RE2& regex, std::string_view text) {
@@ -38,8 +39,10 @@ BotPatterns::BotPatterns(std::string_view lines) {
       anchored.push_back(pattern);
     } else if (facts.keyword.empty()) {
       AddUnconditional(pattern);
-    } else if (Regex regex = facts.only_keyword ? nullptr : Compile(pattern);
-               regex || facts.only_keyword) {
+    } else if (facts.only_keyword) {
+      keywords_.push_back(std::move(facts.keyword));
+      by_keyword_.emplace_back();
+    } else if (Regex regex = Compile(pattern)) {
       keywords_.push_back(std::move(facts.keyword));
       by_keyword_.push_back(std::move(regex));
     }

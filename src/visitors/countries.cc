@@ -1,6 +1,5 @@
 #include "terse/visitors/countries.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -23,8 +22,10 @@ class CachedCountries final : public Countries {
     for (size_t i = 0; i < kWays; ++i) {
       if (bucket.keys[i] == key) return bucket.countries[i];
     }
-    std::shift_right(bucket.keys.begin(), bucket.keys.end(), 1);
-    std::shift_right(bucket.countries.begin(), bucket.countries.end(), 1);
+    for (size_t i = kWays - 1; i > 0; --i) {
+      bucket.keys[i] = bucket.keys[i - 1];
+      bucket.countries[i] = bucket.countries[i - 1];
+    }
     bucket.keys[0] = key;
     return bucket.countries[0] = key == Key{} ? 0 : file_.Find(address);
   }

@@ -122,7 +122,11 @@ PatternFacts StudyPattern(std::string_view pattern) {
   for (size_t i = 0; i < pieces.size(); ++i) {
     const std::optional<char> c = Literal(pieces[i]);
     const bool optional = i + 1 < pieces.size() && pieces[i + 1].find_first_of("?*{") == 0;
-    run = c && !optional ? run + *c : "";
+    if (!c || optional) {
+      run.clear();
+      continue;
+    }
+    run += *c;
     if (run.size() > facts.keyword.size()) facts.keyword = run;
   }
   facts.only_keyword = facts.keyword.size() == pieces.size();

@@ -32,7 +32,8 @@ bool Matches(const BotPatterns& patterns, std::string_view text) {
 
 TEST_CASE("Every one of isbot's patterns compiles", "[agent]") {
   const BotPatterns patterns(EmbeddedBotPatterns());
-  CHECK(patterns.refused() == std::vector<std::string>());
+  CAPTURE(patterns.refused());
+  CHECK(patterns.refused().empty());
   CHECK(patterns.keywords().size() > 100);
 }
 
