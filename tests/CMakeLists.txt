@@ -1,7 +1,7 @@
 # Tests may use a module's private headers.
 add_library(terse_testing INTERFACE)
 target_include_directories(terse_testing INTERFACE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(terse_testing INTERFACE terse_node terse_visitors)
+target_link_libraries(terse_testing INTERFACE terse_node)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
 add_executable(terse-tests ${sources})

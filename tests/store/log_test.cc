@@ -29,7 +29,7 @@ class Recorder {
   explicit Recorder(StoreRig& rig, bool failing = false)
       : failing(failing),
         follower_(rig.store(), "recorder", [this](auto entries) { return Consume(entries); },
-                  {.first = 1ms, .longest = 4ms}) {}
+                  {.first_retry = 1ms, .longest_retry = 4ms}) {}
 
   Keys keys() {
     const std::scoped_lock lock(mutex_);
@@ -160,7 +160,7 @@ TEST_CASE("A failing follower waits longer each time", "[store][log][concurrent]
       done = calls.size() == 30;  // Without the limit, these would take days.
       return done ? OkStatus() : Unavailable("not yet");
     };
-    const Follower follower(rig.store(), "slow", consume, {.first = 1ms, .longest = 4ms});
+    const Follower follower(rig.store(), "slow", consume, {.first_retry = 1ms, .longest_retry = 4ms});
     REQUIRE(Eventually([&] { return done.load(); }));
   }
   CHECK(calls[1] - calls[0] >= 1ms);
