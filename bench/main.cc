@@ -22,6 +22,8 @@ void Declare(CLI::App& app, Options& options) {
   app.add_option("--links", options.links, "Links in each server")->check(link_count);
   app.add_option("--large-links", options.large_links, "Links for the row 'large'")
       ->check(link_count);
+  app.add_option("--clicks", options.clicks, "Scales the rows about click analytics")
+      ->check(CLI::Range(10'000, 100'000'000));
   app.add_option("--rounds", options.rounds, "Rounds of each comparison")
       ->check(CLI::Range(1, 1000));
   app.add_option("--seconds", options.seconds, "A server's turn in a round; twice that for writes")

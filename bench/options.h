@@ -13,6 +13,7 @@ struct Options {
   std::string temp_dir = "/var/tmp";
   uint64_t links = 1'000'000;
   uint64_t large_links = 10'000'000;
+  uint64_t clicks = 10'000'000;
   size_t rounds = 7;
   double seconds = 0.5;  // Of one server's turn in a round.
 };

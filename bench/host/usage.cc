@@ -36,13 +36,6 @@ std::optional<ProcessEntry> ReadEntry(const Path& folder) {
                       .ended_children = tick * (field(16) + field(17))};
 }
 
-Nanos OwnCpuTime(pid_t pid) {
-  clockid_t clock = 0;
-  timespec time = {};
-  if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0) return {};
-  return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
-}
-
 Nanos SumTree(pid_t root, const std::vector<ProcessEntry>& entries) {
   Nanos total = OwnCpuTime(root);
   for (const ProcessEntry& entry : entries) {
@@ -53,6 +46,13 @@ Nanos SumTree(pid_t root, const std::vector<ProcessEntry>& entries) {
 }
 
 }  // namespace
+
+Nanos OwnCpuTime(pid_t pid) {
+  clockid_t clock = 0;
+  timespec time = {};
+  if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0) return {};
+  return std::chrono::seconds(time.tv_sec) + Nanos(time.tv_nsec);
+}
 
 Nanos CpuTimeOfTree(pid_t root) {
   std::vector<ProcessEntry> entries;

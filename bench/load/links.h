@@ -21,6 +21,10 @@ struct Link {
 inline constexpr uint64_t kLoadedUrlsSeed = 10;
 inline constexpr uint64_t kCreatedUrlsSeed = 11;
 
+// The place among `count` links of the one with this `rank` in popularity. Multiplying by a prime
+// above any count permutes them, so that popular links were not created, and so stored, together.
+inline uint64_t Scatter(uint64_t rank, uint64_t count) { return rank * 2'654'435'761 % count; }
+
 double MeanUrlBytes(std::span<const Link> links);
 
 // Removes links whose code differs from an earlier one by case alone, about ten in a million.

@@ -40,6 +40,11 @@ inline constexpr size_t kConnections = 128;
 // How long clients that wait for a disk sleep between looks, leaving their core to the kernel.
 inline constexpr Nanos kWritePause = 50us;
 
+inline Status CheckCount(std::string_view what, uint64_t count, uint64_t expected) {
+  if (count == expected) return OkStatus();
+  return Invalid(StrFormat("%s: %d instead of %d", what, count, expected));
+}
+
 // Ends a polling loop on an interrupt, or when the server has stopped answering.
 class Watchdog {
  public:

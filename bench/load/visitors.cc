@@ -1,16 +1,18 @@
 #include "load/visitors.h"
 
 #include <array>
+#include <utility>
 
 #include <absl/strings/str_format.h>
 
-#include "load/random.h"
 #include "load/urls.h"
 
 namespace terse::bench {
 namespace {
 
-constexpr size_t kVisitorCount = 4096;
+constexpr size_t kBrowsers = 4096;
+constexpr size_t kAddresses = 8192;
+constexpr size_t kVisitors = 300'000;
 
 std::string DesktopSystem(Random& random) {
   constexpr std::array kSystems = {"Windows NT 10.0; Win64; x64",
@@ -52,10 +54,9 @@ std::string UserAgent(Random& random) {
   return Firefox(random);
 }
 
-std::string MakeHeaders(Random& random, UrlMaker& referrers) {
+Browser MakeBrowser(Random& random, std::string agent, std::string referrer) {
   constexpr std::array kLanguages = {"en-US,en;q=0.9", "es-ES,es;q=0.9,en;q=0.8", "pt-BR,pt;q=0.9",
                                      "de-DE,de;q=0.9,en-US;q=0.8,en;q=0.7", "ja,en-US;q=0.9"};
-  const std::string agent = UserAgent(random);
   std::string headers = absl::StrFormat(
       "Host: localhost\r\n"
       "Upgrade-Insecure-Requests: 1\r\n"
@@ -68,23 +69,65 @@ std::string MakeHeaders(Random& random, UrlMaker& referrers) {
       "Accept-Encoding: gzip, deflate, br\r\n"
       "Accept-Language: %s\r\n",
       agent, random.PickPopular(kLanguages));
-  if (random.Chance(0.7)) headers += "Referer: https://" + referrers.NextHost() + "/\r\n";
-  return headers;
+  if (!referrer.empty()) headers += "Referer: " + referrer + "\r\n";
+  return {std::move(agent), std::move(referrer), std::move(headers)};
 }
 
-std::vector<std::string> MakeVisitors() {
-  Random random(20);
-  UrlMaker referrers(21);
-  std::vector<std::string> visitors(kVisitorCount);
-  for (std::string& headers : visitors) headers = MakeHeaders(random, referrers);
-  return visitors;
+const std::vector<Browser>& Browsers() {
+  static const auto browsers = [] {
+    Random random(20);
+    UrlMaker sites(21);
+    std::vector<Browser> made(kBrowsers);
+    for (Browser& browser : made) {
+      std::string referrer = random.Chance(0.7) ? "https://" + sites.NextHost() + "/" : "";
+      browser = MakeBrowser(random, UserAgent(random), std::move(referrer));
+    }
+    return made;
+  }();
+  return browsers;
+}
+
+// In blocks that the five registries hand out, so that most have a country.
+std::string PublicAddress(Random& random) {
+  constexpr std::array kBlocks = {24, 31, 37,  41,  46,  49,  58,  67,  73,  78,  82,  86,
+                                  92, 98, 103, 110, 117, 122, 177, 181, 189, 197, 201, 213};
+  constexpr std::array kPrefixes = {"2003:00", "2409:40", "2601:01", "2804:01", "2a02:08"};
+  if (random.Chance(0.2)) {
+    std::string text = random.Pick(kPrefixes) + random.Token(kHex, 2);
+    for (int group = 0; group < 6; ++group) text += ':' + random.Token(kHex, 4);
+    return text;
+  }
+  std::string text = std::to_string(random.Pick(kBlocks));
+  for (int part = 0; part < 3; ++part) text += '.' + std::to_string(random.Between(1, 254));
+  return text;
+}
+
+const std::vector<Address>& Addresses() {
+  static const auto addresses = [] {
+    Random random(22);
+    std::vector<Address> made(kAddresses);
+    for (Address& address : made) {
+      address.text = PublicAddress(random);
+      address.parsed = IpAddress::Parse(address.text).value();
+    }
+    return made;
+  }();
+  return addresses;
 }
 
 }  // namespace
 
-const std::vector<std::string>& VisitorHeaders() {
-  static const auto visitors = MakeVisitors();
-  return visitors;
+Crowd::Crowd() : browsers_(Browsers()), addresses_(Addresses()) {}
+
+Visitor Crowd::Next() {
+  Random traits(random_.Below(kVisitors));
+  return {browsers_[traits.Below(kBrowsers)], addresses_[traits.Below(kAddresses)]};
+}
+
+Browser Crowd::NextStranger() {
+  const uint64_t mark = random_.Next();
+  return MakeBrowser(random_, absl::StrFormat("%s Build/%d", UserAgent(random_), mark),
+                     absl::StrFormat("https://%x.example/", mark));
 }
 
 }  // namespace terse::bench

@@ -5,30 +5,35 @@
 namespace terse::bench {
 namespace {
 
-// A prime above any number of links. Multiplying by it permutes them, so that popular links are
-// not the ones that were created, and so stored, next to each other.
-constexpr uint64_t kScatter = 2'654'435'761;
-
 class Browsers {
  public:
-  explicit Browsers(bool close)
-      : ending_(close ? "Connection: close\r\n\r\n" : "Connection: keep-alive\r\n\r\n") {}
+  explicit Browsers(const VisitStyle& style)
+      : ending_(style.close ? "Connection: close\r\n\r\n" : "Connection: keep-alive\r\n\r\n"),
+        stranger_every_(style.stranger_every) {}
 
   void AppendGet(std::string& out, std::string_view code) {
+    const Visitor visitor = crowd_.Next();
     out.append("GET /").append(code).append(" HTTP/1.1\r\n");
-    out.append(random_.Pick(visitors_)).append(ending_);
+    if (++since_stranger_ == stranger_every_) {
+      since_stranger_ = 0;
+      out.append(crowd_.NextStranger().headers);
+    } else {
+      out.append(visitor.browser.headers);
+    }
+    out.append("X-Forwarded-For: ").append(visitor.address.text).append("\r\n").append(ending_);
   }
 
  private:
-  const std::vector<std::string>& visitors_ = VisitorHeaders();
+  Crowd crowd_;
   std::string_view ending_;
-  Random random_{40};
+  uint64_t stranger_every_;
+  uint64_t since_stranger_ = 0;
 };
 
 class KnownTraffic : public Traffic {
  public:
   KnownTraffic(std::span<const Link> links, VisitStyle style)
-      : links_(links), style_(style), browsers_(style.close), next_(Choose()) {}
+      : links_(links), style_(style), browsers_(style), next_(Choose()) {}
 
   // Chooses one request ahead and prefetches, since cache misses would slow the client down.
   uint64_t AppendRequest(std::string& out) override {
@@ -53,7 +58,7 @@ class KnownTraffic : public Traffic {
  private:
   size_t Choose() {
     const uint64_t rank = style_.in_turn ? turn_++ % links_.size() : random_.Zipf(links_.size());
-    return rank * kScatter % links_.size();
+    return Scatter(rank, links_.size());
   }
 
   std::span<const Link> links_;
@@ -80,7 +85,7 @@ class UnknownTraffic : public Traffic {
 
  private:
   CodeMaker codes_;
-  Browsers browsers_{/*close=*/false};
+  Browsers browsers_{VisitStyle()};
 };
 
 }  // namespace

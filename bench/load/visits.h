@@ -14,6 +14,7 @@ struct VisitStyle {
   bool in_turn = false;  // Each link once before any again, instead of by Zipf popularity.
   bool close = false;    // Asks the server to close the connection.
   std::string_view constant_location = {};  // If set, expected in place of each link's URL.
+  uint64_t stranger_every = 0;  // If set, one visit in this many has a new agent and referrer.
 };
 
 // Each must get a 302 with the exact Location.

@@ -28,6 +28,8 @@ constexpr auto kRows = std::to_array<Row>({
     {"memory", MeasureMemory},
     {"disk", MeasureDisk},
     {"large", MeasureLarge},
+    {"analytics", MeasureAnalytics},
+    {"click-disk", MeasureClickDisk},
 });
 
 // The first number that a program prints when asked for its version.

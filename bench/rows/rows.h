@@ -29,6 +29,10 @@ StatusOr<Lines> MeasureMemory(Lab& lab);
 StatusOr<Lines> MeasureDisk(Lab& lab);
 StatusOr<Lines> MeasureLarge(Lab& lab);
 
+// analytics_rows.cc
+StatusOr<Lines> MeasureAnalytics(Lab& lab);
+StatusOr<Lines> MeasureClickDisk(Lab& lab);
+
 std::vector<std::string> RowNames();
 
 // Measures the chosen rows and prints their table to stdout. A row that fails ends the run, and

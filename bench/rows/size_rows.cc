@@ -17,10 +17,6 @@ constexpr uint64_t kWideVisits = 2'000'000;
 constexpr uint64_t kVisitsPerSample = 5000;
 constexpr double kMebibyte = 1 << 20;
 
-double Per(uint64_t amount, uint64_t count) {
-  return static_cast<double>(amount) / static_cast<double>(count);
-}
-
 struct Footprint {
   uint64_t bytes;
   uint64_t hot_links;

@@ -19,6 +19,10 @@ struct Series {
 double Quantile(std::vector<double> values, double fraction);
 inline double Median(const Series& series) { return Quantile(series.values, 0.5); }
 
+inline double Per(uint64_t amount, uint64_t count) {
+  return static_cast<double>(amount) / static_cast<double>(count);
+}
+
 struct Target {
   // kAtLeast and kNone take the ratio as the peer's figure over Terse's; kAtMost, the inverse.
   enum Kind : uint8_t { kNone, kAtLeast, kAtMost };

@@ -41,7 +41,7 @@ constexpr const char* kMapSetup = R"(
   map_hash_max_size %d;
   map_hash_bucket_size 512;
   map $uri $destination { include links.map; }
-  log_format clicks '$msec $uri $remote_addr "$http_referer" "$http_user_agent"';
+  log_format clicks '$msec $uri $http_x_forwarded_for "$http_referer" "$http_user_agent"';
 )";
 
 constexpr std::string_view kMapLocation = R"(

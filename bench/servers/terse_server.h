@@ -39,7 +39,7 @@ class TerseServer : public Server {
   void ForgetHotNames() const;
 
   Path program_;
-  Environment settings_ = {"TERSE_HTTP_THREADS=1"};
+  Environment settings_ = {"TERSE_HTTP_THREADS=1", "TERSE_HTTP_TRUSTED_PROXIES=127.0.0.0/8"};
   TerseApi api_;
 };
 
