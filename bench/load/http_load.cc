@@ -82,6 +82,7 @@ StatusOr<uint64_t> HttpLoad::Run(Limit limit) {
   while (true) {
     const uint64_t units_before = tally.units;
     TERSE_ASSIGN(const bool busy, Pass(tally));
+    units_ += tally.units - units_before;
     if (!busy) return tally.units;
     const auto now = SteadyClock::now();
     if (now >= end) tally.unsent = 0;

@@ -26,6 +26,8 @@ class HttpLoad : public Load {
   HttpLoad(uint16_t port, std::unique_ptr<Traffic> traffic, Shape shape = {});
 
   StatusOr<uint64_t> Run(Limit limit) override;
+  // The sum of what Run has given.
+  uint64_t units() const { return units_; }
 
   // Open loop: requests fall due at random, `rate` a second, whether or not the server keeps up.
   // Gives the microseconds from when each was due until its reply.
@@ -44,6 +46,7 @@ class HttpLoad : public Load {
   Shape shape_;
   std::vector<Connection> connections_;
   std::vector<char> scratch_;
+  uint64_t units_ = 0;
   Random arrivals_{30};
 };
 

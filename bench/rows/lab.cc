@@ -14,7 +14,7 @@ StatusOr<std::span<const Link>> Lab::Links() {
   return original_.links;
 }
 
-StatusOr<Server*> Lab::HotTerse() {
+StatusOr<TerseServer*> Lab::HotTerse() {
   if (!hot_terse_) {
     TERSE_ASSIGN(auto server, NewTerse("Terse"));
     TERSE_TRY(server->VisitEach(original_.links));
@@ -43,6 +43,11 @@ StatusOr<std::unique_ptr<TerseServer>> Lab::NewTerse(std::string name,
 
 StatusOr<std::unique_ptr<Postgres>> Lab::NewPostgres(std::string name) {
   TERSE_ASSIGN(const auto links, Links());
+  return NewPostgres(std::move(name), links);
+}
+
+StatusOr<std::unique_ptr<Postgres>> Lab::NewPostgres(std::string name,
+                                                     std::span<const Link> links) {
   TERSE_ASSIGN(Site site, NewSite(std::move(name), cores_.server));
   return Postgres::Start(std::move(site), links);
 }

@@ -31,7 +31,7 @@ class Lab {
   StatusOr<std::span<const Link>> Links();
 
   // Running, owned by the lab, and shared by the rows that only read.
-  StatusOr<Server*> HotTerse();  // Has had a visit to every link.
+  StatusOr<TerseServer*> HotTerse();  // Has had a visit to every link.
   StatusOr<Server*> NginxMap();
   StatusOr<Server*> NginxRedis();
 
@@ -39,6 +39,7 @@ class Lab {
   StatusOr<std::unique_ptr<TerseServer>> NewTerse(std::string name,
                                                   const Environment& settings = {});
   StatusOr<std::unique_ptr<Postgres>> NewPostgres(std::string name);
+  StatusOr<std::unique_ptr<Postgres>> NewPostgres(std::string name, std::span<const Link> links);
   StatusOr<std::unique_ptr<Server>> NewFloor(std::string_view loop);
 
   // A Terse with `count` links of its own, filled on all cores.
@@ -56,7 +57,7 @@ class Lab {
   Options options_;
   Cores cores_;
   FilledTerse original_;  // Copied for each Terse, so that rows cannot affect each other.
-  std::unique_ptr<Server> hot_terse_;
+  std::unique_ptr<TerseServer> hot_terse_;
   std::unique_ptr<Server> nginx_map_;
   std::unique_ptr<Server> nginx_redis_;
 };

@@ -23,11 +23,13 @@ StatusOr<Lines> Duel(const Lab& lab, std::string work, Contender terse, Contende
 
 StatusOr<Lines> DuelWithNginx(Lab& lab, std::string work, Shape shape, Target target) {
   TERSE_ASSIGN(const auto links, lab.Links());
-  TERSE_ASSIGN(Server* const terse, lab.HotTerse());
+  TERSE_ASSIGN(TerseServer* const terse, lab.HotTerse());
   TERSE_ASSIGN(Server* const nginx, lab.NginxMap());
   const VisitStyle style{.close = shape.one_use};
-  return Duel(lab, std::move(work), Visiting(terse, Visits(links, style), shape),
-              Visiting(nginx, Visits(links, style), shape), target);
+  TERSE_ASSIGN(Lines lines, Duel(lab, std::move(work), Visiting(terse, Visits(links, style), shape),
+                                 Visiting(nginx, Visits(links, style), shape), target));
+  TERSE_TRY(terse->CheckNoClickDropped());
+  return lines;
 }
 
 StatusOr<std::vector<std::unique_ptr<Server>>> StartFloors(Lab& lab) {
@@ -41,6 +43,42 @@ StatusOr<std::vector<std::unique_ptr<Server>>> StartFloors(Lab& lab) {
   return floors;
 }
 
+// Terse, nginx map, nginx + Redis and the floors, under the same visits.
+struct Field {
+  static StatusOr<Field> Start(Lab& lab, Contender terse) {
+    TERSE_ASSIGN(const auto links, lab.Links());
+    TERSE_ASSIGN(Server* const nginx, lab.NginxMap());
+    TERSE_ASSIGN(Server* const redis, lab.NginxRedis());
+    Field field;
+    TERSE_ASSIGN(field.floors, StartFloors(lab));
+    field.contenders.push_back(std::move(terse));
+    for (Server* peer : {nginx, redis}) field.contenders.push_back(Visiting(peer, Visits(links)));
+    for (const auto& floor : field.floors) {
+      field.contenders.push_back(
+          Visiting(floor.get(), Visits(links, {.constant_location = kFloorLocation})));
+    }
+    return field;
+  }
+
+  std::vector<std::unique_ptr<Server>> floors;
+  std::vector<Contender> contenders;
+};
+
+// The costs of a Field's contenders, with the cheaper floor's.
+struct FieldCosts {
+  explicit FieldCosts(std::span<const Series> costs)
+      : terse(costs[0]),
+        nginx(costs[1]),
+        redis(costs[2]),
+        floor(std::ranges::min(costs.subspan(3), {}, Median)) {}
+
+  Series AboveFloor(const Series& cost) const {
+    return {cost.name, {Median(cost) - Median(floor)}};
+  }
+
+  Series terse, nginx, redis, floor;
+};
+
 // Replies a second over one turn at full load.
 StatusOr<double> PeakRate(Server& server, HttpLoad& load, Nanos turn) {
   const auto start = SteadyClock::now();
@@ -48,6 +86,7 @@ StatusOr<double> PeakRate(Server& server, HttpLoad& load, Nanos turn) {
   TERSE_TRY(server.Explain(replies.status()));
   const double rate = static_cast<double>(*replies) / InSeconds(SteadyClock::now() - start);
   Progress(StrFormat("  %-24s %8.0f/s", server.name(), rate));
+  TERSE_TRY(server.FinishTurn());
   return rate;
 }
 
@@ -55,6 +94,7 @@ Trial P99Trial(Server& server, HttpLoad& load, double rate, Nanos turn) {
   return {server.name(), [&server, &load, rate, turn]() -> StatusOr<double> {
             const auto micros = load.RunAtRate(rate, turn);
             TERSE_TRY(server.Explain(micros.status()));
+            TERSE_TRY(server.FinishTurn());
             const double p99 = Quantile(*micros, 0.99);
             Progress(StrFormat("  %-24s p50 %6.1f µs  p99 %7.1f µs  p99.9 %7.1f µs  pid %d",
                                server.name(), Quantile(*micros, 0.5), p99, Quantile(*micros, 0.999),
@@ -68,22 +108,33 @@ Trial P99Trial(Server& server, HttpLoad& load, double rate, Nanos turn) {
 StatusOr<Lines> MeasureHot(Lab& lab) {
   TERSE_ASSIGN(const auto links, lab.Links());
   TERSE_ASSIGN(Server* const terse, lab.HotTerse());
-  TERSE_ASSIGN(Server* const nginx, lab.NginxMap());
-  TERSE_ASSIGN(Server* const redis, lab.NginxRedis());
-  TERSE_ASSIGN(const auto floors, StartFloors(lab));
-  std::vector<Contender> contenders;
-  for (Server* server : {redis, nginx, terse})
-    contenders.push_back(Visiting(server, Visits(links)));
-  for (const auto& floor : floors) {
-    contenders.push_back(
-        Visiting(floor.get(), Visits(links, {.constant_location = kFloorLocation})));
-  }
-  TERSE_ASSIGN(const auto costs, CompareCosts(lab.options().rounds, lab.turn(), contenders));
+  TERSE_ASSIGN(const Field field, Field::Start(lab, Visiting(terse, Visits(links))));
+  TERSE_ASSIGN(const auto series, CompareCosts(lab.options().rounds, lab.turn(), field.contenders));
+  const FieldCosts costs(series);
   const auto against = [&](const Series& peer, double ratio) {
-    return Line{"Hot redirects", kCpuMicros, costs[2], peer, AtLeast(ratio)};
+    return Line{"Hot redirects", kCpuMicros, costs.terse, peer, AtLeast(ratio)};
   };
-  const Series cheaper_floor = std::ranges::min(std::span(costs).last(floors.size()), {}, Median);
-  return Lines{against(costs[1], 1.2), against(cheaper_floor, 0.85), against(costs[0], 4.5)};
+  return Lines{against(costs.nginx, 1.2), against(costs.floor, 0.85), against(costs.redis, 4.5)};
+}
+
+StatusOr<Lines> MeasureRecorded(Lab& lab) {
+  TERSE_ASSIGN(const auto links, lab.Links());
+  TERSE_ASSIGN(const auto terse, lab.NewTerse("Terse"));
+  TERSE_TRY(terse->VisitEach(links));
+  TERSE_TRY(terse->Compact());  // Or those visits would be folded under measure.
+  auto owned_load = std::make_unique<HttpLoad>(terse->port(), Visits(links));
+  const HttpLoad& load = *owned_load;
+  TERSE_ASSIGN(const Field field, Field::Start(lab, {terse.get(), std::move(owned_load)}));
+  const uint64_t requests = lab.options().clicks * 45 / 100;  // By default, over two folds.
+  TERSE_ASSIGN(const auto series,
+               CompareTotalCosts(lab.options().rounds, lab.turn(), field.contenders, requests));
+  TERSE_TRY(terse->CheckClicks(links.size() + load.units()));
+  const FieldCosts costs(series);
+  const std::string work = "Recorded redirects, folds included";
+  return Lines{{work + ", above the floor", kCpuMicros, costs.AboveFloor(costs.terse),
+                costs.AboveFloor(costs.nginx), AtMost(0.5)},
+               {work, kCpuMicros, costs.terse, costs.nginx, {}},
+               {work, kCpuMicros, costs.terse, costs.redis, AtLeast(4)}};
 }
 
 StatusOr<Lines> MeasurePipelined(Lab& lab) {

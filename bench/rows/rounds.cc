@@ -12,15 +12,18 @@ class Meter {
         start_(server_.CpuTime()),
         mark_(start_) {}
 
+  const std::string& name() const { return server_.name(); }
+  uint64_t units() const { return units_; }
+
   // The cost per unit since the previous turn.
-  StatusOr<double> Turn(Nanos time, bool await_quiet) {
+  StatusOr<double> Turn(Nanos time) {
     const Nanos cpu_before = server_.CpuTime();
     const auto start = SteadyClock::now();
     const StatusOr<uint64_t> units = load_.Run({.time = time});
     const double seconds = InSeconds(SteadyClock::now() - start);
     TERSE_TRY(server_.Explain(units.status()));
     const double utilisation = InSeconds(server_.CpuTime() - cpu_before) / seconds;
-    if (await_quiet) TERSE_TRY(server_.AwaitQuiet());
+    TERSE_TRY(server_.FinishTurn());
 
     units_ += *units;
     const Nanos previous = std::exchange(mark_, server_.CpuTime());
@@ -48,23 +51,21 @@ class Meter {
   uint64_t units_ = 0;
 };
 
-StatusOr<std::vector<Series>> Compare(size_t rounds, Nanos turn,
-                                      std::span<const Contender> contenders, bool total) {
+// Gives each contender a turn, and then starts its meter.
+StatusOr<std::vector<Meter>> WarmUp(Nanos turn, std::span<const Contender> contenders) {
   for (const auto& [server, load] : contenders) {
     TERSE_TRY(server->Explain(load->Run({.time = turn}).status()));
-    TERSE_TRY(server->AwaitQuiet());
+    TERSE_TRY(server->FinishTurn());
   }
-  std::vector<Meter> meters(contenders.begin(), contenders.end());
-  std::vector<Trial> trials(meters.size());
-  for (size_t i = 0; i < meters.size(); ++i) {
-    trials[i] = {contenders[i].server->name(), [&, i] { return meters[i].Turn(turn, total); }};
+  return std::vector<Meter>(contenders.begin(), contenders.end());
+}
+
+StatusOr<std::vector<Series>> TakeTurns(size_t rounds, Nanos turn, std::span<Meter> meters) {
+  std::vector<Trial> trials;
+  for (Meter& meter : meters) {
+    trials.push_back({meter.name(), [&meter, turn] { return meter.Turn(turn); }});
   }
-  TERSE_ASSIGN(std::vector<Series> costs, Interleave(rounds, trials));
-  for (size_t i = 0; total && i < meters.size(); ++i) {
-    TERSE_ASSIGN(const double cost, meters[i].Total());
-    costs[i].values = {cost};
-  }
-  return costs;
+  return Interleave(rounds, trials);
 }
 
 }  // namespace
@@ -85,12 +86,23 @@ StatusOr<std::vector<Series>> Interleave(size_t rounds, std::span<const Trial> t
 
 StatusOr<std::vector<Series>> CompareCosts(size_t rounds, Nanos turn,
                                            std::span<const Contender> contenders) {
-  return Compare(rounds, turn, contenders, /*total=*/false);
+  TERSE_ASSIGN(std::vector<Meter> meters, WarmUp(turn, contenders));
+  return TakeTurns(rounds, turn, meters);
 }
 
 StatusOr<std::vector<Series>> CompareTotalCosts(size_t rounds, Nanos turn,
-                                                std::span<const Contender> contenders) {
-  return Compare(rounds, turn, contenders, /*total=*/true);
+                                                std::span<const Contender> contenders,
+                                                uint64_t least_units) {
+  TERSE_ASSIGN(std::vector<Meter> meters, WarmUp(turn, contenders));
+  do {
+    TERSE_TRY(TakeTurns(rounds, turn, meters).status());
+  } while (meters.front().units() < least_units);
+  std::vector<Series> costs;
+  for (Meter& meter : meters) {
+    TERSE_ASSIGN(const double cost, meter.Total());
+    costs.push_back({meter.name(), {cost}});
+  }
+  return costs;
 }
 
 }  // namespace terse::bench

@@ -35,7 +35,9 @@ StatusOr<std::vector<Series>> CompareCosts(size_t rounds, Nanos turn,
 
 // For work that servers partly put off. A flush or a checkpoint falls into a few rounds, which a
 // median would drop, so each series has one value: the cost over all rounds and a final Settle.
+// The rounds are repeated until the first contender has done `least_units`.
 StatusOr<std::vector<Series>> CompareTotalCosts(size_t rounds, Nanos turn,
-                                                std::span<const Contender> contenders);
+                                                std::span<const Contender> contenders,
+                                                uint64_t least_units = 0);
 
 }  // namespace terse::bench

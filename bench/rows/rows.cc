@@ -28,8 +28,11 @@ constexpr auto kRows = std::to_array<Row>({
     {"memory", MeasureMemory},
     {"disk", MeasureDisk},
     {"large", MeasureLarge},
+    {"recorded", MeasureRecorded},
     {"analytics", MeasureAnalytics},
     {"click-disk", MeasureClickDisk},
+    {"statistics", MeasureStatistics},
+    {"soak", MeasureSoak},
 });
 
 // The first number that a program prints when asked for its version.

@@ -14,6 +14,7 @@ class Lab;
 
 // redirect_rows.cc
 StatusOr<Lines> MeasureHot(Lab& lab);
+StatusOr<Lines> MeasureRecorded(Lab& lab);
 StatusOr<Lines> MeasurePipelined(Lab& lab);
 StatusOr<Lines> MeasureConnections(Lab& lab);
 StatusOr<Lines> MeasureMapOff(Lab& lab);
@@ -28,10 +29,14 @@ StatusOr<Lines> MeasureBatches(Lab& lab);
 StatusOr<Lines> MeasureMemory(Lab& lab);
 StatusOr<Lines> MeasureDisk(Lab& lab);
 StatusOr<Lines> MeasureLarge(Lab& lab);
+StatusOr<Lines> MeasureSoak(Lab& lab);
 
 // analytics_rows.cc
 StatusOr<Lines> MeasureAnalytics(Lab& lab);
 StatusOr<Lines> MeasureClickDisk(Lab& lab);
+
+// statistics_row.cc
+StatusOr<Lines> MeasureStatistics(Lab& lab);
 
 std::vector<std::string> RowNames();
 

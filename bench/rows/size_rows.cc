@@ -6,6 +6,7 @@
 #include "rows/lab.h"
 #include "rows/rounds.h"
 #include "rows/rows.h"
+#include "terse/base/units.h"
 
 namespace terse::bench {
 namespace {
@@ -15,16 +16,19 @@ constexpr uint64_t kFewLinks = 1000;
 // More than the default hot map holds.
 constexpr uint64_t kWideVisits = 2'000'000;
 constexpr uint64_t kVisitsPerSample = 5000;
-constexpr double kMebibyte = 1 << 20;
+constexpr uint64_t kSoakFolds = 20;
+constexpr uint64_t kSoakStrangerEvery = 10;
+// So small that it is full in any case.
+constexpr const char* kSmallCache = "TERSE_STORE_CACHE_SIZE=8MiB";
 
 struct Footprint {
   uint64_t bytes;
   uint64_t hot_links;
 };
 
-// After a visit to every link, with a store cache so small that it is full in any case.
+// After a visit to every link.
 StatusOr<Footprint> FootprintOf(Lab& lab, std::string name, Environment settings) {
-  settings.emplace_back("TERSE_STORE_CACHE_SIZE=8MiB");
+  settings.emplace_back(kSmallCache);
   TERSE_ASSIGN(const auto links, lab.Links());
   TERSE_ASSIGN(const auto terse, lab.NewTerse(std::move(name), settings));
   TERSE_TRY(terse->VisitEach(links));
@@ -35,24 +39,30 @@ StatusOr<Footprint> FootprintOf(Lab& lab, std::string name, Environment settings
   return Footprint{bytes, status.hot_links};
 }
 
+// Sends `visits`, and gives the most resident memory that was seen meanwhile.
+StatusOr<uint64_t> PeakBytes(TerseServer& terse, Load& load, uint64_t visits) {
+  uint64_t peak = 0;
+  for (uint64_t sent = 0; sent < visits; sent += kVisitsPerSample) {
+    TERSE_TRY(terse.Explain(load.Run({.requests = kVisitsPerSample}).status()));
+    TERSE_ASSIGN(const uint64_t bytes, AnonymousBytes(terse.pid()));
+    peak = std::max(peak, bytes);
+  }
+  return peak;
+}
+
 // Starts `terse`, visits each of `links` while watching its memory, and stops it.
 StatusOr<Line> PeakMemory(TerseServer& terse, std::span<const Link> links, std::string work) {
   TERSE_TRY(terse.Start().status());
   Progress(StrFormat("%s has pid %d; visiting %d links", terse.name(), terse.pid(), links.size()));
   HttpLoad load(terse.port(), Visits(links, {.in_turn = true}));
-  uint64_t peak = 0;
-  for (uint64_t visits = 0; visits < links.size(); visits += kVisitsPerSample) {
-    TERSE_TRY(terse.Explain(load.Run({.requests = kVisitsPerSample}).status()));
-    TERSE_ASSIGN(const uint64_t bytes, AnonymousBytes(terse.pid()));
-    peak = std::max(peak, bytes);
-  }
+  TERSE_ASSIGN(const uint64_t peak, PeakBytes(terse, load, links.size()));
   TERSE_ASSIGN(const TerseStatus status, FetchStatus(terse.api()));
   Progress(StrFormat("  at most %d bytes resident, %d hot links", peak, status.hot_links));
   TERSE_TRY(terse.Stop());
   return Line{std::move(work),
               "MiB",
-              {"Terse", {static_cast<double>(peak) / kMebibyte}},
-              {"its budgets", {static_cast<double>(status.budget_bytes) / kMebibyte}},
+              {"Terse", {Per(peak, kMiB)}},
+              {"its budgets", {Per(status.budget_bytes, kMiB)}},
               AtMost(1)};
 }
 
@@ -114,6 +124,32 @@ StatusOr<Lines> MeasureLarge(Lab& lab) {
   TERSE_ASSIGN(const auto millis, Interleave(lab.options().rounds, trials));
   return Lines{{StrFormat("Ready with %d links", count), "ms", millis[0], millis[1], AtMost(2)},
                memory};
+}
+
+StatusOr<Lines> MeasureSoak(Lab& lab) {
+  const uint64_t clicks = 4 * lab.options().clicks;
+  const Environment settings = {kSmallCache, "TERSE_STORE_WRITE_BUFFER_SIZE=16MiB",
+                                StrFormat("TERSE_ANALYTICS_FOLD_CLICKS=%d", clicks / kSoakFolds)};
+  TERSE_ASSIGN(const auto links, lab.Links());
+  TERSE_ASSIGN(const auto terse, lab.NewTerse("Terse", settings));
+  TERSE_TRY(terse->VisitEach(links));
+  HttpLoad load(terse->port(), Visits(links, {.stranger_every = kSoakStrangerEvery}),
+                {.depth = 16});
+  std::array<double, 3> peaks = {};
+  for (double& peak : peaks) {
+    TERSE_ASSIGN(const uint64_t bytes, PeakBytes(*terse, load, clicks / peaks.size() + 1));
+    peak = Per(bytes, kMiB);
+    Progress(StrFormat("  at most %.1f MiB resident, up to click %d", peak, load.units()));
+  }
+  TERSE_TRY(terse->FinishTurn());
+  TERSE_TRY(terse->CheckNoClickDropped());
+  TERSE_TRY(terse->Settle());
+  TERSE_TRY(terse->CheckClicks(links.size() + load.units()));
+  return Lines{{StrFormat("Peak memory in the last third of %d clicks", clicks),
+                "MiB",
+                {"Terse", {peaks[2]}},
+                {"the middle third", {peaks[1]}},
+                AtMost(1.1)}};
 }
 
 }  // namespace terse::bench

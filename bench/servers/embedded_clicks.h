@@ -12,6 +12,8 @@
 
 namespace terse::bench {
 
+inline constexpr const char* kRegion = "local";
+
 // The destructor closes the store, as a stopping server does.
 class EmbeddedClicks {
  public:

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <random>
+#include <utility>
 
 #include "terse/base/text.h"
 
@@ -110,15 +111,23 @@ Status Postgres::CreateCluster() {
 // The index exists during the COPY, so that its pages are as full as after ordinary inserts.
 Status Postgres::Fill(std::span<const Link> links) {
   TERSE_TRY(Execute(kSchema).status());
-  TERSE_TRY(Execute("COPY links (code, url) FROM STDIN").status());
-  for (const Link& link : links) {
-    const std::string row = link.code + '\t' + link.url + '\n';
-    PQputCopyData(admin_.get(), row.data(), static_cast<int>(row.size()));
-  }
-  PQputCopyEnd(admin_.get(), nullptr);
-  TERSE_TRY(Checked(admin_, PQgetResult(admin_.get())).status());
+  TERSE_TRY(Copy("COPY links (code, url) FROM STDIN", [&]() -> std::string {
+    if (links.empty()) return {};
+    const Link& link = std::exchange(links, links.subspan(1)).front();
+    return link.code + '\t' + link.url + '\n';
+  }));
   TERSE_TRY(Execute("VACUUM ANALYZE links").status());
   return Settle();
+}
+
+Status Postgres::Copy(const char* sql, const std::function<std::string()>& next) {
+  TERSE_TRY(Execute(sql).status());
+  for (std::string text = next(); !text.empty(); text = next()) {
+    TERSE_TRY(CheckInterrupt());
+    PQputCopyData(admin_.get(), text.data(), static_cast<int>(text.size()));
+  }
+  PQputCopyEnd(admin_.get(), nullptr);
+  return Checked(admin_, PQgetResult(admin_.get())).status();
 }
 
 StatusOr<PgResult> Postgres::Execute(const char* sql) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -32,6 +33,10 @@ class Postgres : public Server {
   explicit Postgres(Site site);
 
   StatusOr<PgConnection> Connect() const;
+  // These two share one session.
+  StatusOr<PgResult> Execute(const char* sql);
+  // Runs a COPY FROM STDIN with the text that `next` gives, until that is empty.
+  Status Copy(const char* sql, const std::function<std::string()>& next);
   // The table and its index after VACUUM FULL, without the write-ahead log.
   StatusOr<uint64_t> CompactedBytes();
   Status Settle() override;
@@ -39,7 +44,6 @@ class Postgres : public Server {
  private:
   Status CreateCluster();
   Status Fill(std::span<const Link> links);
-  StatusOr<PgResult> Execute(const char* sql);
 
   std::string password_;
   PgConnection admin_{nullptr, PQfinish};

@@ -48,6 +48,9 @@ class Server {
 
   // Returns once the background work under way has ended.
   Status AwaitQuiet();
+  // Returns once it has dealt with the requests that it has answered, so that none of that work
+  // falls into another server's turn.
+  virtual Status FinishTurn() { return AwaitQuiet(); }
   // Makes it do the work that it has put off, such as a flush or a checkpoint.
   virtual Status Settle() { return AwaitQuiet(); }
 

@@ -34,6 +34,23 @@ auto ReadJson(std::string_view text, const Reader& read) -> decltype(read(json::
   }
 }
 
+StatusOr<ClickReport> ReadReport(const json::value& body) {
+  ClickReport report{.clicks = body.at("clicks").to_number<uint64_t>(),
+                     .bots = body.at("bots").to_number<uint64_t>(),
+                     .visitors = body.at("visitors").to_number<uint64_t>()};
+  for (const json::value& point : body.at("series").as_array()) {
+    const std::string_view start = point.at("start").as_string();
+    const auto clicks = point.at("clicks").to_number<uint64_t>();
+    if (clicks > 0) report.days[std::string(start.substr(0, start.find('T')))] = clicks;
+  }
+  for (size_t i = 0; i < kBreakdowns.size(); ++i) {
+    for (const auto& share : body.at(kBreakdowns[i]).as_object()) {
+      report.breakdowns[i][std::string(share.key())] = share.value().to_number<uint64_t>();
+    }
+  }
+  return report;
+}
+
 class CreateTraffic : public Traffic {
  public:
   CreateTraffic(const TerseApi& api, CreatePlan plan)
@@ -111,12 +128,20 @@ StatusOr<TerseStatus> FetchStatus(const TerseApi& api) {
   return ReadJson(body, [](const json::value& status) -> StatusOr<TerseStatus> {
     const json::value& map = status.at("hot_map");
     const json::value& store = status.at("store");
+    const json::value& clicks = status.at("clicks");
     return TerseStatus{.hot_links = map.at("entries").to_number<uint64_t>(),
                        .budget_bytes = map.at("budget_bytes").to_number<uint64_t>() +
                                        store.at("cache_budget_bytes").to_number<uint64_t>() +
                                        store.at("write_buffer_budget_bytes").to_number<uint64_t>(),
-                       .working = map.at("warming").as_bool() || store.at("compacting").as_bool()};
+                       .dropped_clicks = clicks.at("dropped").to_number<uint64_t>(),
+                       .working = map.at("warming").as_bool() || store.at("compacting").as_bool() ||
+                                  clicks.at("waiting").to_number<uint64_t>() > 0};
   });
+}
+
+StatusOr<ClickReport> FetchReport(const TerseApi& api, std::string_view path) {
+  TERSE_ASSIGN(const std::string body, Fetch(api.port, path, Authorization(api)));
+  return ReadJson(body, ReadReport);
 }
 
 std::unique_ptr<Traffic> Creates(const TerseApi& api, CreatePlan plan) {

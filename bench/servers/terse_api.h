@@ -8,6 +8,7 @@
 
 #include "load/http_load.h"
 #include "load/links.h"
+#include "servers/click_report.h"
 
 namespace terse::bench {
 
@@ -23,10 +24,13 @@ struct TerseApi {
 struct TerseStatus {
   uint64_t hot_links = 0;
   uint64_t budget_bytes = 0;  // The hot map's, the store cache's and the write buffers' together.
-  bool working = false;       // Warming or compacting.
+  uint64_t dropped_clicks = 0;
+  bool working = false;  // Warming, compacting or writing clicks.
 };
 
 StatusOr<TerseStatus> FetchStatus(const TerseApi& api);
+// `path` is that of a statistics route, with its query. The series must be by day.
+StatusOr<ClickReport> FetchReport(const TerseApi& api, std::string_view path);
 
 struct CreatePlan {
   uint64_t urls_seed = kCreatedUrlsSeed;

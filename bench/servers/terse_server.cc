@@ -1,5 +1,7 @@
 #include "servers/terse_server.h"
 
+#include <thread>
+
 #include "load/visits.h"
 #include "terse/base/text.h"
 
@@ -31,7 +33,7 @@ Status TerseServer::CopyFrom(const TerseServer& source) {
 StatusOr<uint64_t> TerseServer::CompactedBytes() {
   settings_.emplace_back("TERSE_STORE_LOG_RETENTION=0s");
   TERSE_TRY(Start().status());
-  TERSE_TRY(RunTool({.arguments = {program_, "compact", "--data-dir", data()}}));
+  TERSE_TRY(Compact());
   TERSE_TRY(Stop());
   ForgetHotNames();
   return BytesUnder(data());
@@ -58,9 +60,32 @@ Status TerseServer::VisitEach(std::span<const Link> links) {
   return Explain(load.Run({.requests = links.size()}).status());
 }
 
+Status TerseServer::Compact() const {
+  return RunTool({.arguments = {program_, "compact", "--data-dir", data()}});
+}
+
+Status TerseServer::CheckNoClickDropped() const {
+  TERSE_ASSIGN(const TerseStatus status, FetchStatus(api_));
+  return CheckCount("dropped clicks", status.dropped_clicks, 0);
+}
+
+Status TerseServer::CheckClicks(uint64_t expected) const {
+  TERSE_ASSIGN(const ClickReport report, FetchReport(api_, "/api/v1/stats"));
+  Progress(
+      StrFormat("  %d clicks, %d bots, %d visitors", report.clicks, report.bots, report.visitors));
+  return CheckCount("counted clicks", report.clicks + report.bots, expected);
+}
+
+// It looks idle until it writes its last clicks, which it does twice a second.
+Status TerseServer::FinishTurn() {
+  std::this_thread::sleep_for(550ms);
+  return AwaitQuiet();
+}
+
 Status TerseServer::Settle() {
   TERSE_TRY(AwaitQuiet());
   TERSE_TRY(Stop());
+  ForgetHotNames();
   TERSE_TRY(Start().status());
   return AwaitQuiet();
 }

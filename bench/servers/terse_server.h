@@ -18,6 +18,7 @@ class TerseServer : public Server {
   TerseServer(Site site, Path program, const Environment& settings);
 
   const TerseApi& api() const { return api_; }
+  Path data() const { return folder() / "data"; }
 
   // These three need it stopped. Start gives the time from exec until /readyz answers 200.
   StatusOr<Nanos> Start();
@@ -30,12 +31,19 @@ class TerseServer : public Server {
   StatusOr<std::vector<Link>> Fill(uint64_t count, uint64_t keep_every);
   // Follows each of `links` once.
   Status VisitEach(std::span<const Link> links);
-  // Restarts it: by the time it is quiet again, its write buffers have been flushed.
+  // Folds its clicks and rewrites its store.
+  Status Compact() const;
+  Status CheckNoClickDropped() const;
+  // Fails unless its statistics have exactly this many clicks, bots included.
+  Status CheckClicks(uint64_t expected) const;
+
+  Status FinishTurn() override;
+  // Restarts it, without its hot names: by the time it is quiet again, its clicks have been folded
+  // and its write buffers flushed.
   Status Settle() override;
 
  private:
   StatusOr<bool> ReportsWork() override;
-  Path data() const { return folder() / "data"; }
   void ForgetHotNames() const;
 
   Path program_;
