@@ -5,31 +5,28 @@
 #include <memory>
 #include <vector>
 
-#include <boost/asio/basic_stream_socket.hpp>
-#include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/intrusive/list.hpp>
 
+#include "http/poller.h"
 #include "http/session.h"
 #include "terse/base/files.h"
 #include "terse/http/server.h"
 
 namespace terse::http {
 
-using Socket = boost::asio::basic_stream_socket<boost::asio::generic::stream_protocol,
-                                                boost::asio::io_context::executor_type>;
-
 // What the connections of one event loop share.
 struct LoopContext {
   boost::asio::io_context& io;
+  Poller& poller;
   SessionContext& sessions;
   Limits limits;
 };
 
-// Used only on its loop's thread, and kept alive by its one pending operation or Responder. It
-// reads only when it has nothing left to send, so a client that does not read cannot make it
-// buffer.
+// Used only on its loop's thread. It keeps itself alive until it is closed. It reads only when it
+// has nothing left to send, so a client that does not read cannot make it buffer.
 class Connection final : public Session,
+                         private Poller::Watcher,
                          public std::enable_shared_from_this<Connection>,
                          public boost::intrusive::list_base_hook<
                              boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
@@ -37,32 +34,32 @@ class Connection final : public Session,
   Connection(LoopContext& loop, Descriptor accepted, bool local, const IpAddress& peer);
 
   void Start();
+  void Close();
   // Called a few times a second, so that a request never has to touch a timer or a clock.
   void CheckDeadline(Duration now);
 
  private:
   Responder MakeResponder() override;
 
-  int fd() { return accepted_.valid() ? accepted_.get() : socket_.native_handle(); }
-  Socket& Registered();
-  void Received(size_t bytes);
+  void OnReady(uint32_t events) override;
+
   void Pump();
   bool Send();
-  void Read();
-  void Linger();
-  void Close();
+  bool WantsInput();
+  bool Receive();
   void Progressed(size_t bytes);
   Duration Patience() const;
 
   LoopContext& loop_;
-  // The socket joins the reactor only when it must wait, which a one-request connection rarely
-  // does.
-  Descriptor accepted_;
-  Socket socket_;
+  std::shared_ptr<Connection> self_;
+  Descriptor socket_;
   std::vector<char> input_;
   size_t input_bytes_ = 0;
   size_t sent_bytes_ = 0;
   size_t bytes_toward_progress_ = 0;
+  bool readable_ = true;  // A read may find something.
+  bool hung_up_ = false;  // A read will find the end, after whatever is left.
+  bool lingering_ = false;
   bool blocked_ = false;  // Waiting for room to send.
   bool progressed_ = true;
   Duration last_progress_{};

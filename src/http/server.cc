@@ -29,7 +29,7 @@ class Loop {
       : clock_(clock),
         handler_(std::move(handler)),
         sessions_(*handler_, limits.max_body_bytes, clock.Now()),
-        context_{io_, sessions_, limits} {}
+        context_{io_, poller_, sessions_, limits} {}
 
   // Only before Start.
   void Listen(Descriptor socket, bool local) {
@@ -110,6 +110,7 @@ class Loop {
       if (listener.paused && !sessions_.draining) Await(listener);
     }
     if (sessions_.draining && (connections_.empty() || now >= drain_deadline_)) {
+      while (!connections_.empty()) connections_.front().Close();
       io_.stop();
       return;
     }
@@ -125,6 +126,7 @@ class Loop {
   boost::intrusive::list<Connection, boost::intrusive::constant_time_size<false>> connections_;
   // Other threads only post to it, so its sockets need no locks.
   asio::io_context io_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
+  Poller poller_{io_};
   LoopContext context_;
   asio::steady_timer timer_{io_};
   std::list<Listener> listeners_;

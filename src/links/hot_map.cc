@@ -83,6 +83,8 @@ std::string_view HotMap::Find(uint64_t hash, std::string_view key) const {
     for (Slot& slot : bucket->slots) {
       uint64_t seen = slot.load();
       if (!TagMatches(seen, hash)) continue;
+      __builtin_prefetch(EntryIn(seen) + 64);  // A typical entry spans three cache lines.
+      __builtin_prefetch(EntryIn(seen) + 128);
       const auto [stored_key, value] = Open(EntryIn(seen));
       if (stored_key != key) continue;
       if ((seen & kUsesMask) < kMaxUses) slot.compare_exchange_strong(seen, seen + 1);
