@@ -28,7 +28,9 @@ Words Joined(Words first, const Words& second) {
 }
 
 Descriptor CreateFile(const std::string& path) {
-  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) throw std::runtime_error("cannot create " + path);
+  return Descriptor(file);
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ Process::Process(Words command, Words variables) {
   const Descriptor err = CreateFile(scratch_ / "err");
   const std::string directory = scratch_ / "cwd";
   std::filesystem::create_directory(directory);
-  if (out.valid() && err.valid()) pid_ = fork();
+  pid_ = fork();
   if (pid_ < 0) throw std::runtime_error("cannot start " + command.front());
   if (pid_ > 0) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
