@@ -29,8 +29,7 @@ StatusOr<HashKey> KeyIn(const Record& record, store::Tag tag) {
 
 StatusOr<Record> Found(store::Store& store, accounts::Keys& keys, Entropy& entropy,
                        const std::string& admin_key_path) {
-  const Record record =
-      Record().Add(kSlotKeyTag, NewKey(entropy)).Add(kVisitorKeyTag, NewKey(entropy));
+  Record record = Record().Add(kSlotKeyTag, NewKey(entropy)).Add(kVisitorKeyTag, NewKey(entropy));
   // The file comes first. After a crash between the two, the next start founds it all again.
   const std::string secret = keys.NewSecret();
   TERSE_TRY(ReplaceFile(admin_key_path, secret + '\n'));
