@@ -180,7 +180,8 @@ StatusOr<Lines> MeasureLatency(Lab& lab) {
   const std::array trials = {P99Trial(*terse, terse_load, rate, lab.turn()),
                              P99Trial(*nginx, nginx_load, rate, lab.turn())};
   // More rounds than usual: a tail is far noisier than a mean, as every stall shows in it.
-  TERSE_ASSIGN(const auto p99, Interleave(3 * lab.options().rounds, trials));
+  // An even number, so that each server goes first equally often.
+  TERSE_ASSIGN(const auto p99, Interleave(2 * lab.options().rounds, trials));
   const std::string work = StrFormat("p99 at half of nginx's peak rate (%.0f/s)", rate);
   return Lines{{work, "µs", p99[0], p99[1], AtMost(1)}};
 }

@@ -32,7 +32,7 @@ void PrintStatus(const json::object& status) {
   PrintLine("links", TextOf(status, "links"));
   PrintLine("writes", error.empty() ? "accepted" : "paused: " + error);
   PrintLine("hot map",
-            StrFormat("%s names in %s; %s hits, %s misses%s", TextOf(hot, "entries"),
+            StrFormat("%s names; %s reserved; %s hits, %s misses%s", TextOf(hot, "entries"),
                       Used(hot, "bytes", "budget_bytes"), TextOf(hot, "hits"),
                       TextOf(hot, "misses"), TextOf(hot, "warming") == "true" ? "; warming" : ""));
   PrintClicks(ObjectOf(status, "clicks"));

@@ -9,7 +9,9 @@ namespace terse::clicks {
 namespace {
 
 constexpr size_t kMaxEncodedBytes = 3 + 3 + 2 + 5 + 3;
-constexpr size_t kMinEncodedBytes = 5;
+constexpr size_t kMinEncodedBytes = 4;
+// Set where the region differs from the last click's, or at first from kFirstFreeName.
+constexpr uint64_t kRegionFollows = 1 << 15;
 
 bool Earlier(const Click& a, const Click& b) { return a.millisecond < b.millisecond; }
 
@@ -19,18 +21,22 @@ void AppendClicks(std::string& out, std::span<const Click> clicks) {
   AppendVarint(out, clicks.size());
   VarintAppender append(out, clicks.size() * kMaxEncodedBytes);
   uint32_t previous = 0;
+  uint16_t region = kFirstFreeName;
   for (const Click& click : clicks) {
+    const bool new_region = std::exchange(region, click.region) != click.region;
     append(click.millisecond - std::exchange(previous, click.millisecond));
-    append(click.device | (click.system << 3) | (click.browser << 8) | (click.bot << 14));
+    append(click.device | (click.system << 3) | (click.browser << 8) | (click.bot << 14) |
+           (new_region ? kRegionFollows : 0));
     append(click.country);
     append(click.referrer);
-    append(click.region);
+    if (new_region) append(region);
   }
 }
 
 void ReadClicks(ByteReader& in, LinkId link, std::vector<Click>& clicks) {
   Click click{};
   click.link = link;
+  click.region = kFirstFreeName;
   const uint64_t count = in.Varint();
   if (count > in.rest().size() / kMinEncodedBytes) in.Fail();
   for (uint64_t i = 0; i < count && in.ok(); ++i) {
@@ -42,7 +48,7 @@ void ReadClicks(ByteReader& in, LinkId link, std::vector<Click>& clicks) {
     click.bot = agent >> 14;
     click.country = in.Varint();
     click.referrer = in.Varint();
-    click.region = in.Varint();
+    if ((agent & kRegionFollows) != 0) click.region = in.Varint();
     clicks.push_back(click);
   }
   if (click.millisecond >= Duration(Quarters(1)).count()) in.Fail();

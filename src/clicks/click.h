@@ -27,6 +27,8 @@ inline std::string FormatDate(Day day) {
   return FormatTime(day).substr(0, sizeof "YYYY-MM-DD" - 1);
 }
 
+inline constexpr int kStampLowBits = store::kCounterBits + store::kSlotBits;
+
 // The id under which the sums over all links are filed. It sorts last.
 inline constexpr LinkId kAllLinks = UINT64_MAX;
 
@@ -57,6 +59,19 @@ struct Click {
   uint16_t system : 5;
 };
 static_assert(sizeof(Click) == 24);
+
+// The difference between two link ids. Links made in different milliseconds mostly share the low
+// bits of their stamps, and then those take no room.
+inline void AppendStep(std::string& out, uint64_t step) {
+  const uint64_t low = step % (1 << kStampLowBits);
+  AppendVarint(out, (2 * (step >> kStampLowBits)) + (low != 0 ? 1 : 0));
+  if (low != 0) AppendVarint(out, low);
+}
+
+inline uint64_t ReadStep(ByteReader& in) {
+  const uint64_t high = in.Varint();
+  return ((high / 2) << kStampLowBits) + (high % 2 != 0 ? in.Varint() : 0);
+}
 
 // One link's clicks, in order of time, without `link` and `visitor`.
 void AppendClicks(std::string& out, std::span<const Click> clicks);

@@ -20,7 +20,7 @@ std::optional<StoredPage> StoredPage::Read(store::Reader& reader, const Column& 
 bool Rows::Seek(LinkId link) {
   while (!ended_ && !(on_row_ && link_ >= link)) {
     if (page_ && link <= page_->bound && !rest_.empty()) {
-      link_ += rest_.Varint();
+      link_ += ReadStep(rest_);
       row_ = rest_.Sized();
       on_row_ = true;
       continue;

@@ -27,7 +27,7 @@ class PageBuilder {
  public:
   // In rising order of link.
   void Add(LinkId link, std::string_view row) {
-    AppendVarint(bytes_, link - std::exchange(last_, link));
+    AppendStep(bytes_, link - std::exchange(last_, link));
     AppendSized(bytes_, row);
   }
   std::string Take() {
@@ -93,7 +93,7 @@ template <typename Visit>
 void StoredPage::ForEachRow(store::Reader& reader, Visit visit) const {
   ByteReader in(bytes);
   for (LinkId link = 0; !in.empty();) {
-    link += in.Varint();
+    link += ReadStep(in);
     visit(link, in.Sized());
   }
   CheckIntact(reader, in);

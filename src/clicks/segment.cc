@@ -17,7 +17,7 @@ constexpr Quarter kEndOfTime = Day(std::chrono::year(10'000) / 1 / 1);
 
 void ReadLinks(ByteReader& in, std::vector<Click>& clicks) {
   for (LinkId link = 0; !in.empty();) {
-    const uint64_t step = in.Varint();
+    const uint64_t step = ReadStep(in);
     if (step == 0 || step >= kAllLinks - link) in.Fail();
     size_t place = clicks.size();
     ReadClicks(in, link += step, clicks);
@@ -42,7 +42,7 @@ store::Record Segment::Encode(Sketch& scratch) const {
   LinkId previous = 0;
   for (std::span<const Click> rest = clicks; !rest.empty();) {
     const std::span<const Click> of_link = TakeLink(rest);
-    AppendVarint(links, of_link.front().link - std::exchange(previous, of_link.front().link));
+    AppendStep(links, of_link.front().link - std::exchange(previous, of_link.front().link));
     AppendClicks(links, of_link);
     for (const Click& click : of_link) scratch.Add(click.visitor);
     scratch.AppendTo(links);

@@ -59,7 +59,7 @@ void SegmentBuilder::Add(const Visit& visit) {
       .country = countries_ ? countries_->Find(visit.address) : visitors::Country(),
       .visitor = bot ? 0 : Sketch::RegisterOf(HashVisitor(key_of_day_, visit.address, agent_hash)),
       .referrer = ReferrerOf(visit.referer),
-      .region = 0,
+      .region = kFirstFreeName,  // The segment's own.
       .bot = bot,
       .device = agent.device,
       .browser = agent.browser,

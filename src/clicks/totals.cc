@@ -35,7 +35,7 @@ struct TotalsPage {
     page.through = in.Varint();
     page.scores.reserve(kLinksPerPage);
     for (LinkId at = 0; !in.empty();) {
-      at += in.Varint();
+      at += ReadStep(in);
       page.scores.push_back({in.Varint(), at});
     }
     CheckIntact(reader, in);
@@ -49,7 +49,7 @@ struct TotalsPage {
       std::string bytes = Varint(through);
       LinkId last = 0;
       for (const size_t end = scores.size() * (i + 1) / pages; at < end; ++at) {
-        AppendVarint(bytes, scores[at].link - std::exchange(last, scores[at].link));
+        AppendStep(bytes, scores[at].link - std::exchange(last, scores[at].link));
         AppendVarint(bytes, scores[at].clicks);
       }
       writer.Put(Table::kMeta, Totals().KeyOf(i + 1 < pages ? last : bound), std::move(bytes));

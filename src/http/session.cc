@@ -127,6 +127,10 @@ size_t Session::ReadBody(std::string_view input) {
     parser.request().body = upload_->body;
     Dispatch(parser.request());
     upload_.reset();
+  } else if (!parser.request().body_bytes && upload_->body.size() > kUnscreenedBodyBytes) {
+    // A chunked body announces no length, so it is screened again as it grows.
+    parser.request().body = upload_->body;
+    if (const auto refusal = context_.handler.Screen(parser.request())) End(*refusal);
   }
   return used;
 }

@@ -26,7 +26,7 @@ std::optional<http::Response> Redirector::Screen(const http::Request& request) {
   // A visit needs no key, so it must not make the server hold a large body.
   constexpr uint64_t kIgnoredBodyBytes = 1024;
   if (request.method == "GET" || request.method == "HEAD") {
-    if (request.body_bytes.value_or(0) <= kIgnoredBodyBytes) return std::nullopt;
+    if (request.body_bytes.value_or(request.body.size()) <= kIgnoredBodyBytes) return std::nullopt;
     return http::Problem(413, "a visit to a short link takes no body");
   }
   http::Response refusal =

@@ -83,6 +83,14 @@ rocksdb::ColumnFamilyOptions BaseTable(const Options& options,
   return table;
 }
 
+// Small, and rewritten often.
+rocksdb::ColumnFamilyOptions MetaTable(const Options& options,
+                                       const rocksdb::BlockBasedTableOptions& blocks) {
+  rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
+  table.bottommost_compression = rocksdb::kNoCompression;
+  return table;
+}
+
 rocksdb::ColumnFamilyOptions RecordTable(const Options& options,
                                          const rocksdb::BlockBasedTableOptions& blocks) {
   rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
@@ -175,7 +183,7 @@ Tuning::Tuning(const Options& options, const Clock& clock)
       database(DatabaseOptions(options)) {
   const rocksdb::BlockBasedTableOptions blocks = Blocks(cache);
   tables = {
-      {rocksdb::kDefaultColumnFamilyName, BaseTable(options, blocks)},
+      {rocksdb::kDefaultColumnFamilyName, MetaTable(options, blocks)},
       {"records", RecordTable(options, blocks)},
       {"expiring", Filtered(LookupTable(options, blocks), *expiry_filter)},
       {"lookups", LookupTable(options, blocks)},

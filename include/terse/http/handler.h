@@ -25,7 +25,8 @@ class Handler {
  public:
   virtual ~Handler() = default;
   virtual void Handle(const Request& request, Exchange& exchange) = 0;
-  // Called before a large or announced body is read. A response refuses it unread.
+  // Called before a large or announced body is read. A response refuses it unread. For a large
+  // chunked body it is called again and again, with what has arrived.
   virtual std::optional<Response> Screen(const Request& head) = 0;
 };
 
