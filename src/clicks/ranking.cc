@@ -28,6 +28,7 @@ class Ranker {
       scores = TotalsOf(links::IdsWithTag(reader_, *tag));
     } else {
       if (first.clicks > 0 && !FromBoard(scores)) scores = FromEveryTotal();
+      KeepBest(scores);  // Links of earlier pages must not take up the room.
       AppendUnclicked(scores);
     }
     KeepBest(scores);
