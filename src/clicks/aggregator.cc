@@ -15,7 +15,6 @@ using store::LogIndex;
 constexpr Duration kPatience = std::chrono::seconds(10);
 // Under a stream of creates, waking for each of their batches would cost more than the clicks do.
 constexpr Duration kGather = std::chrono::milliseconds(50);
-constexpr size_t kRememberedDeletions = 100'000;
 // Queries visit each batch, so their number is bounded too.
 constexpr size_t kBatchesPerFold = 10'000;
 
@@ -40,6 +39,8 @@ Aggregator::Aggregator(store::Store& store, const Options& options, const Clock&
       replay_end_(store.durable_index()),
       begun_(state.begun),
       counted_(std::move(state.streams)),
+      lately_deleted_(state.lately_deleted.begin(), state.lately_deleted.end()),
+      deletion_order_(state.lately_deleted.begin(), state.lately_deleted.end()),
       last_read_(state.watermark) {
   unfolded_.folded = state.watermark;
   follower_.emplace(

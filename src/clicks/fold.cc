@@ -14,6 +14,7 @@ using store::LogIndex;
 using store::Table;
 
 constexpr std::string_view kBegunKey = "clicks/begun";
+constexpr std::string_view kDeletedKey = "clicks/deleted";
 constexpr std::string_view kStreamPrefix = "clicks/stream/";
 
 // Appends each link's count to `changes`.
@@ -66,6 +67,14 @@ void Combine(std::vector<TotalChange>& changes) {
   changes.resize(kept);
 }
 
+void RememberDeletions(store::Transaction& transaction, std::span<const LinkId> links) {
+  if (links.empty()) return;
+  std::string ids = transaction.Get(Table::kMeta, kDeletedKey).value_or("");
+  for (const LinkId link : links) AppendFixed64(ids, link);
+  ids.erase(0, ids.size() - std::min(ids.size(), kRememberedDeletions * sizeof(LinkId)));
+  transaction.Put(Table::kMeta, std::string(kDeletedKey), std::move(ids));
+}
+
 void Publish(store::Transaction& transaction, const Unfolded& unfolded, const Streams& streams,
              std::span<const Run> runs) {
   for (const Run& run : runs) {
@@ -78,6 +87,7 @@ void Publish(store::Transaction& transaction, const Unfolded& unfolded, const St
   for (const auto& names : unfolded.names) {
     for (const NewName& name : *names) Dictionary::Save(transaction, name);
   }
+  RememberDeletions(transaction, unfolded.deleted);
   for (const auto& [stream, sequence] : streams) {
     transaction.Put(Table::kMeta, std::string(kStreamPrefix) + Fixed64(stream), Varint(sequence));
   }
@@ -93,6 +103,8 @@ FoldState FoldState::Read(store::Reader& reader) {
     state.streams[ByteReader(key).Fixed64()] = store::NumberIn(value);
     return true;
   });
+  const std::string ids = reader.Get(Table::kMeta, kDeletedKey).value_or("");
+  for (ByteReader in(ids); !in.empty();) state.lately_deleted.push_back(in.Fixed64());
   return state;
 }
 

@@ -2,8 +2,10 @@
 // to which log entry those count.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -15,6 +17,9 @@ namespace terse::clicks {
 // The log follower's name. Its cursor is the watermark.
 inline constexpr std::string_view kFollowerName = "clicks";
 
+// A link's last clicks may reach the log after its deletion does, so this many are remembered.
+inline constexpr size_t kRememberedDeletions = 100'000;
+
 // For each stream, the last segment that has been counted.
 using Streams = absl::flat_hash_map<uint64_t, uint64_t>;
 
@@ -25,6 +30,7 @@ struct FoldState {
   // If past the watermark, a fold up to this entry has begun, and must be the next one.
   store::LogIndex begun = 0;
   Streams streams;
+  std::vector<LinkId> lately_deleted;  // Up to the watermark, oldest first.
 };
 
 // `unfolded` holds the log up to `through`, and `streams` those that have advanced in it. Until the
