@@ -45,7 +45,7 @@ TEST_CASE("A link comes back with every field, also after a restart", "[api][con
     "starts_at": "2031-01-01T00:30:00Z", "expires_at": "2032-01-01T00:00:00.250Z",
     "redirect_status": 308, "cache_seconds": 0, "owner": "admin", "state": "scheduled",
     "region": "local", "durable": true, "created_at": "2031-01-01T00:00:01Z",
-    "updated_at": "2031-01-01T00:00:01Z"})"));
+    "updated_at": "2031-01-01T00:00:01Z", "clicks": 0})"));
 
   node.Restart();
   const Reply read = node.Call({"GET", created.header("Location")});

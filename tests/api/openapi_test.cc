@@ -174,6 +174,10 @@ TEST_CASE("A body takes the fields that its schema names, and no others", "[api]
 TEST_CASE("Real replies of every route fit the OpenAPI schemas", "[api][openapi]") {
   const TestNode node;
   const std::string key_id = node.Call({"POST", "/api/v1/keys", R"({"name": "n"})"}).at("/id");
+  node.Shorten({{"alias", "clicked"}});
+  REQUIRE(node.Visit("/clicked").status == 302);
+  REQUIRE(node.Click("/clicked").status == 302);
+  node.Settle();
   const std::string full = R"({"url": "example.com", "alias": "a", "title": "t", "description": "d",
     "tags": ["x"], "starts_at": "2032-01-01T00:00:00Z", "expires_at": "2033-01-01T00:00:00Z",
     "redirect_status": 301, "cache_seconds": 5, "domain": "s.example", "owner": "admin"})";
@@ -188,6 +192,13 @@ TEST_CASE("Real replies of every route fit the OpenAPI schemas", "[api][openapi]
       {{"GET", "/api/v1/links"}, 200},
       {{"GET", "/api/v1/links?limit=1"}, 200},
       {{"GET", "/api/v1/links?limit=0"}, 422},
+      {{"GET", "/api/v1/links?sort=clicks&limit=1"}, 200},
+      {{"GET", "/api/v1/links/clicked/stats?interval=hour&tz=Asia/Kolkata"}, 200},
+      {{"GET", "/api/v1/links/none/stats"}, 404},
+      {{"GET", "/api/v1/stats"}, 200},
+      {{"GET", "/api/v1/stats?top=101"}, 422},
+      {{"GET", "/api/v1/links/clicked/clicks"}, 200},
+      {{"GET", "/api/v1/clicks?limit=1"}, 200},
       {{"GET", "/api/v1/links/a"}, 200},
       {{"PATCH", "/api/v1/links/a", R"({"starts_at": null, "expires_at": "2020-01-01T00:00:00Z"})"},
        200},

@@ -82,6 +82,7 @@ TEST_CASE("Each setting reaches its field, and prints as it loads", "[config]") 
     listen = "[0::1]:81"
     public_url = "HTTPS://S.example/"
     threads = 3
+    trusted_proxies = ["10.0.0.0/8", "::1"]
     idle_timeout = "2m"
     request_timeout = "1.5s"
     drain_timeout = 0
@@ -94,6 +95,14 @@ TEST_CASE("Each setting reaches its field, and prints as it loads", "[config]") 
     stale_if_error = "7d"
     [hot_map]
     size = 0
+    [analytics]
+    geoip = "/srv/country.mmdb"
+    click_retention = "3d"
+    click_retention_size = "2MiB"
+    detail_retention = "5d"
+    archive_dir = "/srv/archive"
+    buffer_size = "1MiB"
+    fold_clicks = 500
     [store]
     ack = "Memory"
     cache_size = "1 GB"
@@ -117,6 +126,14 @@ TEST_CASE("Each setting reaches its field, and prints as it loads", "[config]") 
   CHECK(config.redirect.cache_seconds == 60);
   CHECK(config.redirect.stale_if_error == 168h);
   CHECK(config.hot_map_bytes == 0);
+  CHECK(config.redirect.trusted_proxies.size() == 2);
+  CHECK(config.clicks.geoip == "/srv/country.mmdb");
+  CHECK(config.clicks.retention == 72h);
+  CHECK(config.clicks.retention_bytes == 2 * kMiB);
+  CHECK(config.clicks.detail_retention == 120h);
+  CHECK(config.clicks.archive_dir == "/srv/archive");
+  CHECK(config.clicks.buffer_bytes == kMiB);
+  CHECK(config.clicks.fold_clicks == 500);
   CHECK(config.ack == store::Ack::kMemory);
   CHECK(config.store.cache_bytes == 1'000'000'000);
   CHECK(config.store.write_buffer_bytes == 8 * kMiB);

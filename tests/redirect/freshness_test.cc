@@ -57,7 +57,9 @@ TEST_CASE("A link's status and cache time beat the installation's", "[redirect][
   CHECK(node.Visit("/own").header("Cache-Control") == "public, max-age=5, stale-if-error=86400");
 
   node.Restart([](node::Config& config) {
-    config.redirect = {.status = 301, .cache_seconds = 9, .stale_if_error = 0s};
+    config.redirect.status = 301;
+    config.redirect.cache_seconds = 9;
+    config.redirect.stale_if_error = 0s;
   });
   CHECK(node.Visit("/plain").status == 301);
   CHECK(node.Visit("/plain").header("Cache-Control") == "public, max-age=9");

@@ -13,6 +13,16 @@ Reply Site::CallAs(const std::string& key, HttpRequest request) const {
   return Fetch(request);
 }
 
+Reply Site::Click(const std::string& target, Headers headers) const {
+  headers.emplace_back("User-Agent", kBrowser);
+  return Fetch({"GET", target, "", std::move(headers)});
+}
+
+void Site::Settle() const {
+  const Reply reply = Call({"POST", "/api/v1/compact"});
+  if (reply.status != 200) throw std::runtime_error("cannot settle: " + reply.body);
+}
+
 Reply Site::Create(boost::json::object fields, const std::string& query) const {
   fields.emplace("url", "https://example.com/");
   return Call({"POST", "/api/v1/links" + query, boost::json::serialize(fields)});

@@ -9,6 +9,9 @@
 
 namespace terse::testing {
 
+inline constexpr const char* kBrowser =
+    "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0";
+
 // Each call takes a connection of its own and makes no assertions, so any thread may call.
 class Site {
  public:
@@ -18,6 +21,10 @@ class Site {
   // Without a key.
   Reply Fetch(const HttpRequest& request) const { return HttpClient(address_).Fetch(request); }
   Reply Visit(const std::string& target) const { return Fetch({"GET", target}); }
+  // A person's visit. One with no user agent, as above, is a bot's.
+  Reply Click(const std::string& target, Headers headers = {}) const;
+  // Returns once every click so far shows and is folded. Throws if that fails.
+  void Settle() const;
 
   // Posts a link, with a URL of example.com unless `fields` has one.
   Reply Create(boost::json::object fields = {}, const std::string& query = "") const;
