@@ -97,6 +97,7 @@ class FaultState {
   std::atomic<uint64_t> changes_left = kUnlimited;
   std::atomic<uint64_t> free_bytes = kUnlimited;
   std::atomic<Syncs> syncs = Syncs::kWork;
+  std::atomic<int64_t> spared_syncs = 0;
   std::atomic<bool> fail_table_reads = false;
   Gate sync_gate;
   Gate read_gate;
@@ -133,7 +134,7 @@ class Writable final : public rocksdb::FSWritableFileOwnerWrapper {
     const uint64_t covered = Size();
     state_.sync_gate.Pass();
     return state_.Change([&] {
-      const Syncs syncs = state_.syncs;
+      const Syncs syncs = state_.spared_syncs-- > 0 ? Syncs::kWork : state_.syncs.load();
       if (syncs == Syncs::kWork) file_->synced = std::clamp(covered, file_->synced, file_->size);
       if (syncs == Syncs::kWork || syncs == Syncs::kDoNothing) return IOStatus::OK();
       if (syncs == Syncs::kFailAndForget && !file_->path.empty()) {
@@ -353,7 +354,10 @@ void FaultDisk::Fill(uint64_t free_bytes) {
 
 void FaultDisk::MakeRoom() { Fill(kUnlimited); }
 
-void FaultDisk::SetSyncs(Syncs syncs) { state_->syncs = syncs; }
+void FaultDisk::SetSyncs(Syncs syncs, uint64_t after) {
+  state_->spared_syncs = static_cast<int64_t>(after);
+  state_->syncs = syncs;
+}
 
 void FaultDisk::FailTableReads(bool fail) { state_->fail_table_reads = fail; }
 

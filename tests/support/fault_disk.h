@@ -59,7 +59,8 @@ class FaultDisk {
   // The write that takes the last of `free_bytes` is cut short.
   void Fill(uint64_t free_bytes = 0);
   void MakeRoom();
-  void SetSyncs(Syncs syncs);
+  // The next `after` syncs of files still work.
+  void SetSyncs(Syncs syncs, uint64_t after = 0);
   void FailTableReads(bool fail);
 
   // Holds every sync of a file. A sync covers only what was written before it began.
