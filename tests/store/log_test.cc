@@ -160,7 +160,8 @@ TEST_CASE("A failing follower waits longer each time", "[store][log][concurrent]
       done = calls.size() == 30;  // Without the limit, these would take days.
       return done ? OkStatus() : Unavailable("not yet");
     };
-    const Follower follower(rig.store(), "slow", consume, {.first_retry = 1ms, .longest_retry = 4ms});
+    const Follower follower(rig.store(), "slow", consume,
+                            {.first_retry = 1ms, .longest_retry = 4ms});
     REQUIRE(Eventually([&] { return done.load(); }));
   }
   CHECK(calls[1] - calls[0] >= 1ms);
