@@ -94,7 +94,7 @@ TEST_CASE("X-Forwarded-For is believed only from a trusted proxy", "[clicks]") {
 }
 
 TEST_CASE("5,000 visits over 50 connections count exactly", "[clicks][concurrent]") {
-  const uint64_t hot_map_bytes = GENERATE(kMiB, uint64_t{0});
+  const uint64_t hot_map_bytes = GENERATE(true, false) ? kMiB : 0;
   CAPTURE(hot_map_bytes);
   TestNode node([hot_map_bytes](node::Config& config) {
     config.hot_map_bytes = hot_map_bytes;
