@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kMaxEncodedBytes = 3 + 3 + 2 + 5 + 3;
 constexpr size_t kMinEncodedBytes = 5;
+constexpr uint64_t kMillisecondsPerQuarter = Duration(Quarters(1)).count();
 
 bool Earlier(const Click& a, const Click& b) { return a.millisecond < b.millisecond; }
 
@@ -34,7 +35,9 @@ void ReadClicks(ByteReader& in, LinkId link, std::vector<Click>& clicks) {
   const uint64_t count = in.Varint();
   if (count > in.rest().size() / kMinEncodedBytes) in.Fail();
   for (uint64_t i = 0; i < count && in.ok(); ++i) {
-    click.millisecond += in.Varint();
+    const uint64_t step = in.Varint();
+    if (step >= kMillisecondsPerQuarter - click.millisecond) in.Fail();
+    click.millisecond += step;
     const uint64_t agent = in.Varint();
     click.device = agent;
     click.system = agent >> 3;
@@ -45,7 +48,6 @@ void ReadClicks(ByteReader& in, LinkId link, std::vector<Click>& clicks) {
     click.region = in.Varint();
     clicks.push_back(click);
   }
-  if (click.millisecond >= Duration(Quarters(1)).count()) in.Fail();
 }
 
 // A counting sort: there are far fewer links than clicks, and each link's are nearly in order.

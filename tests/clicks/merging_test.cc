@@ -1,6 +1,7 @@
 // Sums that must not count anything twice: visitors, and the segments of other regions.
 #include <catch2/catch.hpp>
 
+#include "clicks/segment.h"
 #include "support/click_rig.h"
 
 namespace terse::clicks {
@@ -62,6 +63,15 @@ TEST_CASE("A segment counts once, however often and from wherever it comes", "[c
   home.Restart();
   Ship(home, home);
   check();
+}
+
+TEST_CASE("A segment whose times go backwards is refused", "[clicks]") {
+  Segment segment{{}, "home", {}, std::vector<Click>(2)};
+  for (Click& click : segment.clicks) click.link = 1;
+  Sketch scratch;
+  REQUIRE(Segment::Decode(segment.Encode(scratch)));
+  segment.clicks.front().millisecond = 5;
+  CHECK_FALSE(Segment::Decode(segment.Encode(scratch)));
 }
 
 TEST_CASE("Visitors are within 2%, from ten to a million", "[clicks]") {
