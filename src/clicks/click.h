@@ -32,11 +32,6 @@ inline constexpr int kStampLowBits = store::kCounterBits + store::kSlotBits;
 // The id under which the sums over all links are filed. It sorts last.
 inline constexpr LinkId kAllLinks = UINT64_MAX;
 
-// A link has no clicks before it is created, but for the error of another node's clock.
-inline Day FirstPossibleDay(LinkId link) {
-  return link == kAllLinks ? Day() : DayOf(store::TimeOf(link)) - std::chrono::days(1);
-}
-
 // A referrer or a region, numbered by the Dictionary.
 using NameId = uint32_t;
 inline constexpr NameId kUnknownName = 0;

@@ -9,6 +9,9 @@ namespace {
 using store::Table;
 
 constexpr size_t kNewNamesPerHour = 5'000;
+// The hourly allowance tapers as the list nears this size, which it never passes.
+constexpr size_t kMaxNames = 5'000'000;
+constexpr size_t kTaperHours = 500;
 constexpr size_t kCachedNames = 100'000;
 constexpr auto kFixedNames = std::to_array<std::string_view>({"unknown", "other", "direct"});
 static_assert(kFixedNames.size() == kFirstFreeName);
@@ -39,8 +42,13 @@ NameId Dictionary::Intern(store::Reader& reader, const std::string& name, Time n
   const NameId first_free =
       next_ != 0 ? next_ : kFirstFreeName + reader.GetCounter(CounterOf(list_));
   const Time hour = std::chrono::floor<std::chrono::hours>(now);
-  if (std::exchange(hour_, hour) != hour) added_in_hour_ = 0;
-  if (!reader.status().ok() || added_in_hour_ == kNewNamesPerHour) return kOtherName;
+  // Segments that come late share the allowance of the latest hour, unless the clock was set back.
+  if (hour > hour_ || hour + std::chrono::days(1) < hour_) {
+    hour_ = hour;
+    added_in_hour_ = 0;
+  }
+  const size_t allowance = std::min(kNewNamesPerHour, (kMaxNames - first_free) / kTaperHours);
+  if (!reader.status().ok() || added_in_hour_ >= allowance) return kOtherName;
   ++added_in_hour_;
   next_ = first_free + 1;
   added.push_back({list_, first_free, name});

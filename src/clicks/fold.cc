@@ -79,7 +79,11 @@ void Publish(store::Transaction& transaction, const Unfolded& unfolded, const St
              std::span<const Run> runs) {
   for (const Run& run : runs) {
     KeepRun(transaction, run.id);
-    UpdateDay(transaction, DayOf(run.quarter), [&run](DayManifest& day) {
+    UpdateDay(transaction, DayOf(run.quarter), [&](DayManifest& day) {
+      for (const auto& batch : unfolded.batches) {
+        if (batch->quarter == run.quarter)
+          day.newest_link = std::max(day.newest_link, batch->clicks.back().link);
+      }
       day.runs.push_back(run);
       day.archived = false;
     });

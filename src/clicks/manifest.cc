@@ -22,7 +22,7 @@ std::string GarbageKey(RunId run, Part part) {
 }
 
 std::string Encode(const DayManifest& day) {
-  std::string out = Varint(day.summary);
+  std::string out = Fixed64(day.newest_link) + Varint(day.summary);
   out += static_cast<char>((day.coarse ? 1 : 0) | (day.archived ? 2 : 0));
   for (const Run& run : day.runs) {
     AppendVarint(out, run.id);
@@ -36,7 +36,7 @@ std::string Encode(const DayManifest& day) {
 
 DayManifest Decode(store::Reader& reader, Day day, std::string_view bytes) {
   ByteReader in(bytes);
-  DayManifest manifest{.day = day, .summary = in.Varint(), .runs = {}};
+  DayManifest manifest{.day = day, .newest_link = in.Fixed64(), .summary = in.Varint(), .runs = {}};
   const uint8_t flags = in.Byte();
   manifest.coarse = (flags & 1) != 0;
   manifest.archived = (flags & 2) != 0;
@@ -68,21 +68,17 @@ bool HasAny(store::Reader& reader, RunId run, std::span<const LinkId> links) {
   return any;
 }
 
-void ForEachDay(store::Reader& reader, Day first, Day last,
-                absl::FunctionRef<bool(DayManifest&& day)> visit) {
+std::vector<DayManifest> ReadDays(store::Reader& reader, std::span<const LinkId> links, Day first,
+                                  Day last) {
+  const LinkId oldest = links.front() == kAllLinks ? 0 : links.front();
+  std::vector<DayManifest> days;
   const auto decode = [&](std::string_view number, std::string_view bytes) {
     const Day day{std::chrono::days(ByteReader(number).Fixed64())};
-    return day <= last && visit(Decode(reader, day, bytes));
+    if (day > last) return false;
+    if (ByteReader(bytes).Fixed64() >= oldest) days.push_back(Decode(reader, day, bytes));
+    return true;
   };
   reader.Scan(Table::kMeta, kDayPrefix, NumberOf(first), decode);
-}
-
-std::vector<DayManifest> ReadDays(store::Reader& reader, Day first, Day last) {
-  std::vector<DayManifest> days;
-  ForEachDay(reader, first, last, [&days](DayManifest&& day) {
-    days.push_back(std::move(day));
-    return true;
-  });
   return days;
 }
 

@@ -43,16 +43,17 @@ struct Run {
 
 struct DayManifest {
   Day day;
+  LinkId newest_link = 0;  // Among its clicks. It lets a question pass over the days before a link.
   RunId summary = 0;
   bool coarse = false;    // Its summarised runs, and the summary's sketches, are gone.
   bool archived = false;  // The archive has all of its runs.
   std::vector<Run> runs;
 };
 
-// The days in [first, last] that have any clicks, in order, until `visit` returns false.
-void ForEachDay(store::Reader& reader, Day first, Day last,
-                absl::FunctionRef<bool(DayManifest&& day)> visit);
-std::vector<DayManifest> ReadDays(store::Reader& reader, Day first = {}, Day last = Day::max());
+// The days in [first, last] that may have clicks of `links`, which are in order, or of kAllLinks.
+std::vector<DayManifest> ReadDays(store::Reader& reader,
+                                  std::span<const LinkId> links = {&kAllLinks, 1}, Day first = {},
+                                  Day last = Day::max());
 void UpdateDay(store::Transaction& transaction, Day day,
                absl::FunctionRef<void(DayManifest& day)> update);
 

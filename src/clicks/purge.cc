@@ -87,7 +87,7 @@ Status PurgeDeletedLinks(store::Store& store, const std::stop_token& stop) {
     LooseReader reader(store);
     const std::vector<LinkId> links = ReadPurgeQueue(reader, kLinksPerRound);
     if (links.empty()) return reader.status();
-    const std::vector<DayManifest> days = ReadDays(reader, FirstPossibleDay(links.front()));
+    const std::vector<DayManifest> days = ReadDays(reader, links);
     TERSE_TRY(reader.status());
     for (const DayManifest& day : days) {
       if (stop.stop_requested()) return Unavailable("the server is stopping");

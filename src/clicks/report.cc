@@ -87,7 +87,7 @@ std::vector<LinkId> LikelyLeaders(const View& view, const Range& range, size_t w
       });
     }
   };
-  for (const auto& [day, sources] : FindSources(view, range, Day())) {
+  for (const auto& [day, sources] : FindSources(view, {&kAllLinks, 1}, range)) {
     for (const RunId run : sources.whole) {
       Rows rows(view.reader, ColumnOf(run, Part::kTop));
       for (bool more = rows.Seek(0); more; more = rows.Next()) {

@@ -74,8 +74,8 @@ std::vector<TimedClick> FindNewest(const View& view, std::span<const LinkId> lin
   for (const auto& batch : view.unfolded.batches | std::views::reverse) {
     batch->ForEachOf(links, [&](size_t, auto clicks) { newest.Offer(batch->quarter, clicks); });
   }
-  const Day first = std::max(DayOf(range.from), FirstPossibleDay(links.front()));
-  std::vector<DayManifest> days = ReadDays(view.reader, first, DayOf(range.to - Duration(1)));
+  std::vector<DayManifest> days =
+      ReadDays(view.reader, links, DayOf(range.from), DayOf(range.to - Duration(1)));
   for (DayManifest& day : days | std::views::reverse) {
     if (!newest.Wants(day.day + std::chrono::days(1))) break;
     const bool skips_summarised = day.summary != 0 && !HasAny(view.reader, day.summary, links);

@@ -28,13 +28,13 @@ void AddSources(const DayManifest& day, const Range& range, DaySources& sources)
 
 }  // namespace
 
-std::map<Day, DaySources> FindSources(const View& view, const Range& range, Day earliest) {
+std::map<Day, DaySources> FindSources(const View& view, std::span<const LinkId> links,
+                                      const Range& range) {
   std::map<Day, DaySources> sources;
-  ForEachDay(view.reader, std::max(earliest, DayOf(range.from)), DayOf(range.to - 1ms),
-             [&](DayManifest&& day) {
-               AddSources(day, range, sources[day.day]);
-               return true;
-             });
+  for (const DayManifest& day :
+       ReadDays(view.reader, links, DayOf(range.from), DayOf(range.to - 1ms))) {
+    AddSources(day, range, sources[day.day]);
+  }
   for (const auto& batch : view.unfolded.batches) {
     if (batch->quarter < range.to && batch->quarter + Quarters(1) > range.from) {
       sources[DayOf(batch->quarter)].batches.push_back(batch.get());
@@ -69,7 +69,7 @@ Survey::Survey(const View& view, std::span<const LinkId> links, const Range& ran
       counts_visitors_(visitors == Visitors::kCount),
       clicks_by_link_(links.size()) {
   if (links.empty()) return;
-  for (const auto& [day, sources] : FindSources(view, range, FirstPossibleDay(links.front()))) {
+  for (const auto& [day, sources] : FindSources(view, links, range)) {
     if (view.reader.status().ok()) AddDay(day, sources);
   }
 }

@@ -23,8 +23,8 @@ struct DaySources {
   bool coarse = false;
 };
 
-// No day before `earliest` is looked at.
-std::map<Day, DaySources> FindSources(const View& view, const Range& range, Day earliest);
+std::map<Day, DaySources> FindSources(const View& view, std::span<const LinkId> links,
+                                      const Range& range);
 
 // As Batch::ForEachOf, for a run's single clicks.
 void ForEachStoredClick(store::Reader& reader, RunId run, std::span<const LinkId> links,

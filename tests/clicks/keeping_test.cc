@@ -117,6 +117,25 @@ TEST_CASE("After 400 days a UTC day counts as a whole", "[clicks]") {
   }
 }
 
+TEST_CASE("Clicks count after the clock has been days ahead", "[clicks]") {
+  ClickRig rig;
+  const Time now = rig.clock().Now();
+  rig.clock().Set(now + days(5));
+  rig.Create();
+  rig.clock().Set(now);
+  const Link link = rig.Create();
+  REQUIRE(link.created_at() > now + days(4));
+  rig.Click(link, now);
+  rig.Settle();
+  CHECK(rig.Of(link).clicks == 1);
+  CHECK(rig.List({.link = link.id, .tag = {}}).size() == 1);
+
+  Must(rig.links.Delete(link.name));
+  rig.Settle();
+  CHECK(rig.Of(link).clicks == 0);
+  CHECK(rig.OfAll().clicks == 0);
+}
+
 TEST_CASE("Endless referrers fold into other", "[clicks]") {
   constexpr uint64_t kHosts = 15'000;
   ClickRig rig;
