@@ -12,6 +12,8 @@ namespace terse::bench {
 namespace {
 
 constexpr double kHotLinkAllowanceBytes = 64;
+// What the sample configuration says that the default of analytics.fold_clicks takes.
+constexpr uint64_t kClickBudgetBytes = 2'000'000 * 100;
 constexpr uint64_t kFewLinks = 1000;
 // More than the default hot map holds.
 constexpr uint64_t kWideVisits = 2'000'000;
@@ -62,7 +64,7 @@ StatusOr<Line> PeakMemory(TerseServer& terse, std::span<const Link> links, std::
   return Line{std::move(work),
               "MiB",
               {"Terse", {Per(peak, kMiB)}},
-              {"its budgets", {Per(status.budget_bytes, kMiB)}},
+              {"its budgets", {Per(status.budget_bytes + kClickBudgetBytes, kMiB)}},
               AtMost(1)};
 }
 

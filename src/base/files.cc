@@ -51,7 +51,8 @@ Status ReplaceFile(const std::string& path, absl::FunctionRef<Status(int fd)> wr
   const std::string draft = path + ".tmp";
   unlink(draft.c_str());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  Status outcome = file.valid() ? write(file.get()) : SystemError("cannot write");
+  if (!file.valid()) return SystemError("cannot write " + path);
+  Status outcome = write(file.get());
   if (outcome.ok() &&
       (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0 || !SyncParent(path))) {
     outcome = SystemError("cannot write");
@@ -64,7 +65,8 @@ Status MakePrivateDirectory(const std::string& path) {
   const std::filesystem::path directory = (std::filesystem::path(path) / "").parent_path();
   std::error_code reported_below;
   std::filesystem::create_directories(directory.parent_path(), reported_below);
-  if (mkdir(directory.c_str(), 0700) == 0 || errno == EEXIST) return OkStatus();
+  if (mkdir(directory.c_str(), 0700) == 0 ? SyncParent(directory) : errno == EEXIST)
+    return OkStatus();
   return SystemError("cannot create the directory " + path);
 }
 

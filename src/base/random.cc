@@ -26,15 +26,6 @@ void Random::Refill() {
   used_ = 0;
 }
 
-uint64_t Random::Below(uint64_t bound) {
-  // Lemire's method: scale, and redraw the few values that would bias the result.
-  for (;;) {
-    const __uint128_t scaled = static_cast<__uint128_t>(Next()) * bound;
-    const auto fraction = static_cast<uint64_t>(scaled);
-    if (fraction >= bound || fraction >= -bound % bound) return static_cast<uint64_t>(scaled >> 64);
-  }
-}
-
 void Random::AppendBase62(std::string& out, size_t length) {
   // Six bits make a digit, and the two values past the alphabet are overwritten by the next.
   constexpr size_t kDigitsPerDraw = 10;

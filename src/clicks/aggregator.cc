@@ -31,10 +31,9 @@ StatusOr<std::unique_ptr<Aggregator>> Aggregator::Start(store::Store& store, con
   return std::unique_ptr<Aggregator>(new Aggregator(store, options, clock, std::move(state)));
 }
 
-Aggregator::Aggregator(store::Store& store, const Options& options, const Clock& clock,
-                       FoldState state)
+Aggregator::Aggregator(store::Store& store, Options options, const Clock& clock, FoldState state)
     : store_(store),
-      options_(options),
+      options_(std::move(options)),
       clock_(clock),
       replay_end_(store.durable_index()),
       begun_(state.begun),
@@ -144,7 +143,8 @@ void Aggregator::Forget(std::vector<LinkId> deleted) {
   std::ranges::sort(clicked);
   for (auto& batch : batches) {
     bool has_any = false;
-    batch->ForEachOf(clicked, [&has_any](size_t /*place*/, auto /*clicks*/) { has_any = true; });
+    batch->ForEachOf(clicked,
+                     [&has_any](size_t /*place*/, const auto& /*clicks*/) { has_any = true; });
     if (!has_any) continue;
     auto copy = std::make_shared<Batch>(*batch);
     held_clicks_ -= std::erase_if(

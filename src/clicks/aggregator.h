@@ -52,7 +52,7 @@ class Aggregator {
   StatusOr<std::vector<Column>> ListGarbage();
 
  private:
-  Aggregator(store::Store& store, const Options& options, const Clock& clock, FoldState state);
+  Aggregator(store::Store& store, Options options, const Clock& clock, FoldState state);
 
   Status Consume(std::span<const store::LogEntry> entries);
   Status Read(const store::LogEntry& entry);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include "clicks/run_writer.h"
 #include "clicks/totals.h"
 #include "terse/store/follower.h"
@@ -52,9 +54,8 @@ Status WriteRun(store::Store& store, std::span<const Click> grouped, bool keep_s
 
 // Leaves one change for each link, in order.
 void Combine(std::vector<TotalChange>& changes) {
-  if (!std::ranges::is_sorted(changes, {}, &TotalChange::link)) {
-    std::ranges::stable_sort(changes, {}, &TotalChange::link);
-  }
+  boost::sort::pdqsort(changes.begin(), changes.end(),
+                       [](const auto& a, const auto& b) { return a.link < b.link; });
   size_t kept = 0;
   for (const TotalChange& change : changes) {
     if (kept > 0 && changes[kept - 1].link == change.link) {

@@ -18,7 +18,7 @@ std::optional<StoredPage> StoredPage::Read(store::Reader& reader, const Column& 
 }
 
 bool Rows::Seek(LinkId link) {
-  while (!ended_ && !(on_row_ && link_ >= link)) {
+  while (!ended_ && (!on_row_ || link_ < link)) {
     if (page_ && link <= page_->bound && !rest_.empty()) {
       link_ += ReadStep(rest_);
       row_ = rest_.Sized();

@@ -97,6 +97,7 @@ class Ranker {
       const Page<links::Link> page = links::ListLinks(
           reader_, std::nullopt, {.limit = std::max<size_t>(wanted_, 64), .first = next});
       std::vector<LinkId> ids;
+      ids.reserve(page.items.size());
       for (const links::Link& link : page.items) ids.push_back(link.id);
       for (const Score& score : TotalsOf(std::move(ids))) {
         if (score.clicks == 0) scores.push_back(score);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include <absl/container/flat_hash_map.h>
@@ -26,7 +27,9 @@ Statistics::Breakdown Name(const Counts& counts, Namer name_of) {
   }
   Statistics::Breakdown breakdown;
   for (const auto& [name, count] : by_name) breakdown.push_back({name, count});
-  std::ranges::stable_sort(breakdown, std::greater(), &Statistics::Share::clicks);
+  std::ranges::sort(breakdown, [](const auto& a, const auto& b) {
+    return std::tie(b.clicks, a.name) < std::tie(a.clicks, b.name);
+  });
   return breakdown;
 }
 

@@ -23,7 +23,7 @@ std::vector<LinkId> View::Unpurged() const {
   std::vector<LinkId> links = ReadPurgeQueue(reader);
   links.insert(links.end(), unfolded.deleted.begin(), unfolded.deleted.end());
   std::ranges::sort(links);
-  links.erase(std::unique(links.begin(), links.end()), links.end());
+  links.erase(std::ranges::unique(links).begin(), links.end());
   return links;
 }
 

@@ -137,7 +137,8 @@ void RequestParser::on_field_impl(beast::field field, Text name, Text value, Err
     return;
   }
   if (EqualsIgnoringCase(name, "X-Forwarded-For")) {
-    *std::shift_left(request_.forwarded_for.begin(), request_.forwarded_for.end(), 1) = value;
+    auto& lines = request_.forwarded_for;
+    lines = {lines[1], lines[2], lines[3], value};
     return;
   }
   const std::optional<Header> header = HeaderOf(field, name);

@@ -144,6 +144,7 @@ Server::Server(std::vector<Descriptor> listeners, Descriptor local,
   for (const auto& loop : loops_) loop->Start();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): if a loop cannot be stopped, the process must end.
 Server::~Server() { Drain(Duration::zero()); }
 
 void Server::Drain(Duration patience) {

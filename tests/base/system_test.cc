@@ -40,14 +40,9 @@ TEST_CASE("A random stream depends on its seed and does not repeat", "[base][ran
   CHECK(Draw(SystemEntropy()) != Draw(SystemEntropy()));
 }
 
-TEST_CASE("Random numbers and digits are uniform", "[base][random]") {
+TEST_CASE("Random digits are uniform", "[base][random]") {
   RepeatableEntropy entropy;
   Random random(entropy);
-  // Scaling without redrawing would make one residue twice as likely as the others.
-  std::array<int, 3> residues{};
-  for (int i = 0; i < 9'000; ++i) ++residues.at(random.Below(uint64_t{3} << 62) % 3);
-  CHECK(std::ranges::min(residues) > 2'800);
-
   std::map<std::pair<size_t, char>, int> counts;
   for (int i = 0; i < 62 * 200; ++i) {
     std::string text = "_";

@@ -154,6 +154,12 @@ TEST_CASE("A visit is a GET or a HEAD, and anything unknown gets a page",
   CHECK(posted.status == 405);
   CHECK(posted.header("Allow") == "GET, HEAD");
   CHECK(node.Fetch({"GET", "/a", std::string(kMiB, 'x')}).status == 413);
+  for (const std::string path : {"/a", "/healthz"}) {  // Refused long before the body would end.
+    testing::HttpClient client(node.address());
+    client.Send("GET " + path + " HTTP/1.1\r\nHost: s\r\nTransfer-Encoding: chunked\r\n\r\n");
+    client.Send("800000\r\n" + std::string(100'000, 'x'));
+    CHECK(client.Receive().status == 413);
+  }
   CHECK_THAT(node.Visit("/robots.txt").body, Contains("Disallow: /api/"));
 
   for (const std::string& path :

@@ -44,7 +44,7 @@ Status ReplaceFile(const std::string& path, std::string_view contents);
 // The same, with what `write` writes to the descriptor.
 Status ReplaceFile(const std::string& path, absl::FunctionRef<Status(int fd)> write);
 
-// With mode 0700, unless it is there already. Its parents are made as usual.
+// Durably and with mode 0700, unless it is there already. Its parents are made as usual.
 Status MakePrivateDirectory(const std::string& path);
 
 }  // namespace terse

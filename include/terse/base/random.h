@@ -35,8 +35,6 @@ class Random {
     if (used_ == buffer_.size()) Refill();
     return buffer_[used_++];
   }
-  // Uniform in [0, bound).
-  uint64_t Below(uint64_t bound);
   void AppendBase62(std::string& out, size_t length);
 
  private:

@@ -29,7 +29,7 @@ struct Visit {
 
 // Two buffers that change places. One thread at a time records, and never waits or allocates;
 // another drains.
-class Recorder {
+class alignas(64) Recorder {
  public:
   Recorder();
 
@@ -48,9 +48,9 @@ class Recorder {
   };
 
   std::array<Buffer, 2> buffers_;
-  alignas(64) std::atomic<Buffer*> open_;  // Null while a visit is being written.
+  std::atomic<Buffer*> open_;  // Null while a visit is being written.
   std::atomic<uint64_t> dropped_ = 0;
-  alignas(64) Buffer* spare_;
+  Buffer* spare_;
 };
 
 }  // namespace terse::clicks
