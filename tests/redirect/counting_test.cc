@@ -12,7 +12,6 @@ namespace terse::redirect {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::HttpRequest;
 using testing::kBrowser;
 using testing::Reply;
 using testing::TestNode;
