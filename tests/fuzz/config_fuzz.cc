@@ -26,6 +26,8 @@ void Check(const std::string& value) {
     Require(Printable(MessageOf(set)) == MessageOf(set), "a refusal is one printable line");
     Require(setting.print(config) == before, "a refused value changes nothing");
   }
+  // Each is valid alone, but an archive with so short a retention is refused.
+  if (config.clicks.retention < std::chrono::days(2)) config.clicks.archive_dir.clear();
   const std::string printed = PrintConfig(config);
   const std::string file = directory / "terse.toml";
   std::ofstream(file) << printed;
