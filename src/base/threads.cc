@@ -2,6 +2,9 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -20,6 +23,22 @@ void BecomeBackgroundThread(const char* name) {
   NameThread(name);
   const sched_param no_priority{};
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
+}
+
+// The scheduler lets a thread with a shorter time slice interrupt one with a longer.
+void BecomeUnhurriedThread(const char* name) {
+  BecomeBackgroundThread(name);
+  struct {  // The kernel's sched_attr, which the C library does not declare.
+    uint32_t size = 48;
+    uint32_t policy = SCHED_BATCH;
+    uint64_t flags = 0;
+    int32_t nice = getpriority(PRIO_PROCESS, 0);
+    uint32_t priority = 0;
+    uint64_t slice_nanoseconds = 4'000'000;
+    uint64_t deadline = 0;
+    uint64_t period = 0;
+  } attributes;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 bool SleepUnlessStopped(const std::stop_token& stop, Duration duration) {
@@ -75,7 +94,7 @@ void WorkerPool::Work() {
 
 std::jthread RunPeriodically(const char* name, Duration period, std::function<void()> step) {
   return std::jthread([name, period, step = std::move(step)](const std::stop_token& stop) {
-    BecomeBackgroundThread(name);
+    BecomeUnhurriedThread(name);
     while (SleepUnlessStopped(stop, period)) step();
   });
 }

@@ -52,7 +52,7 @@ Status Follower::Forget(Store& store, std::string_view name) {
 }
 
 void Follower::Run(const std::stop_token& stop) {
-  BecomeBackgroundThread("follower");
+  BecomeUnhurriedThread("follower");
   for (Duration wait = options_.first_retry; !stop.stop_requested();) {
     const Status stepped = Step(stop);
     if (stepped.ok()) {

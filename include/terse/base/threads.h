@@ -27,6 +27,10 @@ void NameThread(const char* name);
 // Where they share a core, work then reaches it in batches.
 void BecomeBackgroundThread(const char* name);
 
+// The same, for a thread that no reply waits for. An event loop that wakes on its core takes the
+// core at once, on Linux 6.12 and later.
+void BecomeUnhurriedThread(const char* name);
+
 // Sleeps, but returns false as soon as `stop` is requested.
 bool SleepUnlessStopped(const std::stop_token& stop, Duration duration);
 
