@@ -9,7 +9,8 @@ StatusOr<std::unique_ptr<EmbeddedClicks>> EmbeddedClicks::Open(const Path& data,
   const store::Options options{.path = directory.database_path(), .log_retention = {}};
   auto self = std::make_unique<EmbeddedClicks>(std::move(directory), now);
   TERSE_ASSIGN(self->store_, store::Store::Open(options, self->clock_, self->entropy_));
-  const clicks::Identity identity{.region = kRegion, .scratch_directory = data};
+  static constexpr HashKey kVisitorKey = {};
+  const clicks::Identity identity{kRegion, kVisitorKey, data};
   TERSE_ASSIGN(self->service_, clicks::ClickService::Start(*self->store_, {}, identity,
                                                            self->clock_, self->entropy_));
   self->recorder_ = &self->service_->NewRecorder();

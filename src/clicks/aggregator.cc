@@ -13,14 +13,8 @@ using store::Kind;
 using store::LogIndex;
 
 constexpr Duration kPatience = std::chrono::seconds(10);
-// Under a stream of creates, waking for each of their batches would cost more than the clicks do.
-constexpr Duration kGather = std::chrono::milliseconds(50);
 // Queries visit each batch, so their number is bounded too.
 constexpr size_t kBatchesPerFold = 10'000;
-
-bool IsWanted(Kind kind, bool deleted) {
-  return kind == Kind::kClickSegment || (kind == Kind::kLink && deleted);
-}
 
 }  // namespace
 
@@ -42,10 +36,6 @@ Aggregator::Aggregator(store::Store& store, Options options, const Clock& clock,
       deletion_order_(state.lately_deleted.begin(), state.lately_deleted.end()),
       last_read_(state.watermark) {
   unfolded_.folded = state.watermark;
-  follower_.emplace(
-      store, std::string(kFollowerName),
-      [this](std::span<const store::LogEntry> entries) { return Consume(entries); },
-      store::Follower::Options{.wanted = IsWanted, .saves_cursor = false, .gather = kGather});
 }
 
 Status Aggregator::Consume(std::span<const store::LogEntry> entries) {
@@ -84,7 +74,7 @@ Status Aggregator::Read(const store::LogEntry& entry) {
 
 Status Aggregator::ReadSegment(const store::Change& change) {
   const std::optional<SegmentId> id = SegmentId::Decode(change.key);
-  if (id && id->sequence <= counted_[id->stream]) return OkStatus();
+  if (id && counted_[id->stream].Has(id->sequence)) return OkStatus();
   std::optional<Segment> segment = Segment::Decode(change.record);
   if (!id || !segment) {
     LogError("a segment of clicks in the log is damaged, and is not counted");
@@ -95,7 +85,8 @@ Status Aggregator::ReadSegment(const store::Change& change) {
     std::erase_if(segment->clicks,
                   [this](const Click& c) { return lately_deleted_.contains(c.link); });
   }
-  counted_[id->stream] = advanced_[id->stream] = id->sequence;
+  counted_[id->stream].Add(id->sequence);
+  advanced_[id->stream] = counted_[id->stream];
   if (segment->clicks.empty()) return OkStatus();
   held_clicks_ += segment->clicks.size();
 

@@ -1,4 +1,4 @@
-// Follows the log, holds its clicks in memory, and folds them from time to time.
+// Reads the log, holds its clicks in memory, and folds them from time to time.
 #pragma once
 
 #include <condition_variable>
@@ -6,7 +6,6 @@
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -35,6 +34,9 @@ class Aggregator {
   static StatusOr<std::unique_ptr<Aggregator>> Start(store::Store& store, const Options& options,
                                                      const Clock& clock);
 
+  // As for store::Follower, with only the changes that DerivedState wants.
+  Status Consume(std::span<const store::LogEntry> entries);
+
   // Fails if it has not read the log up to `index` within a few seconds.
   Status AwaitEntry(store::LogIndex index) const;
   // The same for the log as it was at the start, before which nothing here is complete.
@@ -54,7 +56,6 @@ class Aggregator {
  private:
   Aggregator(store::Store& store, Options options, const Clock& clock, FoldState state);
 
-  Status Consume(std::span<const store::LogEntry> entries);
   Status Read(const store::LogEntry& entry);
   Status ReadSegment(const store::Change& change);
   Status Renumber(Segment& segment);
@@ -84,8 +85,6 @@ class Aggregator {
   store::LogIndex last_read_;
   Unfolded unfolded_;
   absl::flat_hash_map<LinkId, uint32_t> clicks_by_link_;
-
-  std::optional<store::Follower> follower_;
 };
 
 }  // namespace terse::clicks

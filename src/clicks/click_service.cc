@@ -3,16 +3,23 @@
 #include <algorithm>
 #include <utility>
 
-#include "clicks/aggregator.h"
 #include "clicks/collector.h"
+#include "clicks/counting.h"
 #include "clicks/ranking.h"
 #include "clicks/report.h"
 #include "clicks/single_clicks.h"
 #include "clicks/totals.h"
-#include "clicks/upkeep.h"
 #include "terse/base/files.h"
+#include "terse/base/log.h"
+#include "terse/base/threads.h"
+#include "terse/store/derived.h"
 
 namespace terse::clicks {
+namespace {
+
+constexpr Duration kAdoptionCheck = std::chrono::milliseconds(100);
+
+}  // namespace
 
 StatusOr<std::unique_ptr<ClickService>> ClickService::Start(store::Store& store,
                                                             const Options& options,
@@ -22,31 +29,61 @@ StatusOr<std::unique_ptr<ClickService>> ClickService::Start(store::Store& store,
     TERSE_TRY(Within("analytics.archive_dir", MakePrivateDirectory(options.archive_dir)));
   }
   std::unique_ptr<ClickService> service(new ClickService(store, options, clock));
-  TERSE_ASSIGN(service->aggregator_, Aggregator::Start(store, options, clock));
+  TERSE_ASSIGN(service->counting_, Counting::Start(store, options, clock));
   TERSE_ASSIGN(service->collector_,
                Collector::Start(store, options, identity, Random(entropy).Next()));
-  service->upkeep_ = std::make_unique<Upkeep>(store, *service->aggregator_, options, clock);
   return service;
 }
 
-ClickService::ClickService(store::Store& store, const Options& options, const Clock& clock)
-    : store_(store), retention_(options.retention), clock_(clock) {}
+ClickService::ClickService(store::Store& store, Options options, const Clock& clock)
+    : store_(store), options_(std::move(options)), clock_(clock) {}
 
 ClickService::~ClickService() {
-  if (!upkeep_) return;
-  upkeep_.reset();
+  adopter_ = {};
+  CancelUpkeep();
+  if (!collector_) return;
   collector_.reset();
   // Only saves the next start a replay: the log already has everything.
-  if (store_.health().ok() && aggregator_->AwaitEntry(store_.durable_index()).ok()) {
-    aggregator_->FoldNow().IgnoreError();
+  if (counting_ && store_.health().ok() &&
+      counting_->aggregator().AwaitEntry(store_.durable_index()).ok()) {
+    counting_->aggregator().FoldNow().IgnoreError();
   }
+}
+
+void ClickService::WatchForSnapshots() {
+  adopter_ = RunPeriodically("click adoption", kAdoptionCheck, [this] { AdoptIfAwaited(); });
+}
+
+void ClickService::AdoptIfAwaited() {
+  if (!store_.health().ok()) return;
+  if (!adopting_ && !store_.Read(store::AwaitsAdoption).value_or(false)) return;
+  CancelUpkeep();
+  adopting_ = true;
+  const std::unique_lock lock(mutex_);
+  counting_.reset();
+  auto counting = Counting::Start(store_, options_, clock_);
+  if (!counting.ok()) {
+    LogWarning(StrFormat("cannot adopt a snapshot's clicks yet: %s", MessageOf(counting.status())));
+    return;
+  }
+  counting_ = *std::move(counting);
+  adopting_ = false;
+}
+
+StatusOr<std::shared_lock<std::shared_mutex>> ClickService::Hold() {
+  std::shared_lock lock(mutex_, std::defer_lock);
+  if (adopting_ || !lock.try_lock() || !counting_) {
+    return Unavailable("click statistics are being copied from another region");
+  }
+  return lock;
 }
 
 Recorder& ClickService::NewRecorder() { return collector_->NewRecorder(); }
 
 StatusOr<Statistics> ClickService::Answer(const Question& question) {
-  TERSE_TRY(aggregator_->AwaitReplay());
-  Unfolded unfolded = aggregator_->unfolded();
+  TERSE_ASSIGN(const auto held, Hold());
+  TERSE_TRY(counting_->aggregator().AwaitReplay());
+  Unfolded unfolded = counting_->aggregator().unfolded();
   StatusOr<Statistics> statistics;
   TERSE_TRY(store_.ReadSnapshot([&](store::Reader& reader) {
     statistics = Report(View(reader, std::move(unfolded)), question, clock_.Now());
@@ -55,10 +92,11 @@ StatusOr<Statistics> ClickService::Answer(const Question& question) {
 }
 
 StatusOr<std::vector<uint64_t>> ClickService::TotalsOf(std::span<const links::Link> links) {
-  TERSE_TRY(aggregator_->AwaitReplay());
+  TERSE_ASSIGN(const auto held, Hold());
+  TERSE_TRY(counting_->aggregator().AwaitReplay());
   std::vector<LinkId> ids;
   for (const links::Link& link : links) ids.push_back(link.id);
-  Aggregator::Counted unfolded = aggregator_->CountsOf(ids);
+  Aggregator::Counted unfolded = counting_->aggregator().CountsOf(ids);
   std::vector<Score> scores;
   for (const auto& [link, clicks] : unfolded.clicks) scores.push_back({clicks, link});
   std::ranges::sort(scores, {}, &Score::link);
@@ -73,8 +111,9 @@ StatusOr<std::vector<uint64_t>> ClickService::TotalsOf(std::span<const links::Li
 
 StatusOr<Page<RankedLink, Score>> ClickService::Rank(const std::optional<std::string>& tag,
                                                      const PageRequestFrom<Score>& request) {
-  TERSE_TRY(aggregator_->AwaitReplay());
-  Aggregator::Counted unfolded = aggregator_->AllCounts();
+  TERSE_ASSIGN(const auto held, Hold());
+  TERSE_TRY(counting_->aggregator().AwaitReplay());
+  Aggregator::Counted unfolded = counting_->aggregator().AllCounts();
   return store_.ReadSnapshot([&](store::Reader& reader) {
     return clicks::Rank(reader, std::move(unfolded), tag, request);
   });
@@ -83,10 +122,11 @@ StatusOr<Page<RankedLink, Score>> ClickService::Rank(const std::optional<std::st
 StatusOr<std::optional<uint64_t>> ClickService::List(
     const Subject& subject, Range range, const PageRequest& request,
     absl::FunctionRef<void(const SingleClick&)> visit) {
-  if (retention_ == Duration::zero()) return std::nullopt;
-  TERSE_TRY(aggregator_->AwaitReplay());
-  range.from = std::max(range.from, clock_.Now() - retention_);
-  Unfolded unfolded = aggregator_->unfolded();
+  if (options_.retention == Duration::zero()) return std::nullopt;
+  TERSE_ASSIGN(const auto held, Hold());
+  TERSE_TRY(counting_->aggregator().AwaitReplay());
+  range.from = std::max(range.from, clock_.Now() - options_.retention);
+  Unfolded unfolded = counting_->aggregator().unfolded();
   return store_.ReadSnapshot([&](store::Reader& reader) {
     return ListClicks(View(reader, std::move(unfolded)), subject, range, request, visit);
   });
@@ -96,15 +136,19 @@ Counters ClickService::counters() const { return collector_->counters(); }
 
 Status ClickService::Flush() {
   TERSE_TRY(collector_->Flush());
-  return aggregator_->AwaitEntry(store_.durable_index());
+  TERSE_ASSIGN(const auto held, Hold());
+  return counting_->aggregator().AwaitEntry(store_.durable_index());
 }
 
 Status ClickService::Settle() {
   TERSE_TRY(Flush());
-  TERSE_TRY(aggregator_->FoldNow());
-  return upkeep_->Run();
+  TERSE_ASSIGN(const auto held, Hold());
+  TERSE_TRY(counting_->aggregator().FoldNow());
+  return counting_->upkeep().Run();
 }
 
-void ClickService::CancelUpkeep() { upkeep_->Cancel(); }
+void ClickService::CancelUpkeep() {
+  if (const auto held = Hold(); held.ok()) counting_->upkeep().Cancel();
+}
 
 }  // namespace terse::clicks

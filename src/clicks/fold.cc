@@ -15,7 +15,6 @@ namespace {
 using store::LogIndex;
 using store::Table;
 
-constexpr std::string_view kBegunKey = "clicks/begun";
 constexpr std::string_view kDeletedKey = "clicks/deleted";
 constexpr std::string_view kStreamPrefix = "clicks/stream/";
 
@@ -68,6 +67,10 @@ void Combine(std::vector<TotalChange>& changes) {
   changes.resize(kept);
 }
 
+LogIndex ReadBegun(store::Reader& reader) {
+  return store::NumberIn(reader.Get(Table::kMeta, kBegunKey).value_or(""));
+}
+
 void RememberDeletions(store::Transaction& transaction, std::span<const LinkId> links) {
   if (links.empty()) return;
   std::string ids = transaction.Get(Table::kMeta, kDeletedKey).value_or("");
@@ -93,8 +96,8 @@ void Publish(store::Transaction& transaction, const Unfolded& unfolded, const St
     for (const NewName& name : *names) Dictionary::Save(transaction, name);
   }
   RememberDeletions(transaction, unfolded.deleted);
-  for (const auto& [stream, sequence] : streams) {
-    transaction.Put(Table::kMeta, std::string(kStreamPrefix) + Fixed64(stream), Varint(sequence));
+  for (const auto& [stream, sequences] : streams) {
+    transaction.Put(Table::kMeta, std::string(kStreamPrefix) + Fixed64(stream), sequences.Encode());
   }
 }
 
@@ -103,14 +106,18 @@ void Publish(store::Transaction& transaction, const Unfolded& unfolded, const St
 FoldState FoldState::Read(store::Reader& reader) {
   FoldState state;
   state.watermark = store::ReadCursor(reader, kFollowerName).value_or(0);
-  state.begun = store::NumberIn(reader.Get(Table::kMeta, kBegunKey).value_or(""));
+  state.begun = ReadBegun(reader);
   reader.Scan(Table::kMeta, kStreamPrefix, "", [&](std::string_view key, std::string_view value) {
-    state.streams[ByteReader(key).Fixed64()] = store::NumberIn(value);
+    state.streams[ByteReader(key).Fixed64()] = Sequences::Decode(value);
     return true;
   });
   const std::string ids = reader.Get(Table::kMeta, kDeletedKey).value_or("");
   for (ByteReader in(ids); !in.empty();) state.lately_deleted.push_back(in.Fixed64());
   return state;
+}
+
+bool IsBetweenFolds(store::Reader& reader) {
+  return ReadBegun(reader) <= store::ReadCursor(reader, kFollowerName).value_or(0);
 }
 
 Status Fold(store::Store& store, const Unfolded& unfolded, const Streams& streams, LogIndex through,

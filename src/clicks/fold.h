@@ -9,6 +9,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "clicks/sequences.h"
 #include "clicks/unfolded.h"
 #include "terse/store/store.h"
 
@@ -16,12 +17,13 @@ namespace terse::clicks {
 
 // The log follower's name. Its cursor is the watermark.
 inline constexpr std::string_view kFollowerName = "clicks";
+inline constexpr std::string_view kBegunKey = "clicks/begun";
 
 // A link's last clicks may reach the log after its deletion does, so this many are remembered.
 inline constexpr size_t kRememberedDeletions = 100'000;
 
-// For each stream, the last segment that has been counted.
-using Streams = absl::flat_hash_map<uint64_t, uint64_t>;
+// For each stream, the segments that have been counted.
+using Streams = absl::flat_hash_map<uint64_t, Sequences>;
 
 struct FoldState {
   static FoldState Read(store::Reader& reader);
@@ -32,6 +34,8 @@ struct FoldState {
   Streams streams;
   std::vector<LinkId> lately_deleted;  // Up to the watermark, oldest first.
 };
+
+bool IsBetweenFolds(store::Reader& reader);
 
 // `unfolded` holds the log up to `through`, and `streams` those that have advanced in it. Until the
 // last transaction, queries see none of the fold. After a failure or a crash it is safe to repeat,

@@ -38,9 +38,7 @@ uint64_t HashVisitor(const HashKey& key_of_day, const IpAddress& address, uint64
 }  // namespace
 
 SegmentBuilder::SegmentBuilder(std::string region, const HashKey& visitor_key)
-    : region_(std::move(region)),
-      visitor_key_(visitor_key),
-      agent_seed_(KeyedHash(visitor_key, "agents")) {}
+    : region_(std::move(region)), visitor_key_(visitor_key) {}
 
 void SegmentBuilder::UseCountries(std::unique_ptr<visitors::Countries> countries) {
   countries_ = std::move(countries);
@@ -71,6 +69,7 @@ void SegmentBuilder::EnterQuarter(Quarter quarter) {
   quarter_ = quarter;
   clicks_of_quarter_ = &clicks_[quarter];
   key_of_day_ = KeyOfDay(visitor_key_, DayOf(quarter));
+  agent_seed_ = KeyedHash(visitor_key_, "agents");
 }
 
 visitors::Agent SegmentBuilder::AgentOf(std::string_view user_agent, uint64_t hash) {

@@ -21,7 +21,8 @@ namespace terse::clicks {
 // For one thread at a time.
 class SegmentBuilder {
  public:
-  // Every node of an installation has the same `visitor_key`, so that their sketches merge.
+  // Every node of an installation has the same `visitor_key`, so that their sketches merge. It is
+  // not read before the first visit, and must outlive the builder.
   SegmentBuilder(std::string region, const HashKey& visitor_key);
 
   // Until then, countries are unknown.
@@ -43,8 +44,8 @@ class SegmentBuilder {
   NameId ReferrerOf(std::string_view host);
 
   const std::string region_;
-  const HashKey visitor_key_;
-  const uint64_t agent_seed_;
+  const HashKey& visitor_key_;
+  uint64_t agent_seed_ = 0;
   std::unique_ptr<visitors::Countries> countries_;
   std::optional<visitors::AgentClassifier> classifier_;  // Made at the first visit.
   std::vector<KnownAgent> known_agents_;

@@ -20,7 +20,7 @@ constexpr size_t kBoardLinks = 2'000;
 constexpr size_t kLinksPerPage = 256;
 
 const Column& Totals() {
-  static const Column column{Table::kMeta, "clicks/total/"};
+  static const Column column{Table::kMeta, std::string(kTotalsPrefix)};
   return column;
 }
 
@@ -91,6 +91,12 @@ void Apply(std::span<const TotalChange> changes, TotalsPage& page, BulkWriter& w
 }
 
 }  // namespace
+
+std::string WithoutWatermark(std::string_view page) {
+  ByteReader in(page);
+  in.Varint();
+  return Varint(0).append(in.rest());
+}
 
 Board Board::Read(store::Reader& reader) {
   const std::string bytes = reader.Get(Table::kMeta, kBoardKey).value_or(Varint(0));

@@ -14,6 +14,11 @@
 
 namespace terse::clicks {
 
+inline constexpr std::string_view kTotalsPrefix = "clicks/total/";
+
+// A stored page of totals, as if no entry of this node's log were counted in it.
+std::string WithoutWatermark(std::string_view page);
+
 struct Board {
   static Board Read(store::Reader& reader);
   void Save(store::Transaction& transaction) const;

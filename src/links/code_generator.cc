@@ -1,6 +1,8 @@
 #include "links/code_generator.h"
 
 #include "links/name_index.h"
+#include "terse/cluster/claimant.h"
+#include "terse/links/options.h"
 
 namespace terse::links {
 namespace {
@@ -28,6 +30,11 @@ uint8_t SlotOf(const HashKey& key, std::string_view code) {
   return KeyedHash(key, code) % store::kSlots;
 }
 
+bool LooksGenerated(std::string_view name) {
+  return name.size() >= kMinCodeLength && name.size() < kPrivateCodeLength &&
+         name.find_first_not_of(kBase62) == std::string_view::npos && HasDigitAndBothCases(name);
+}
+
 // By inclusion and exclusion over the three classes of character.
 double CodesOfLength(size_t length) {
   return Power(62, length) - Power(52, length) - (2 * Power(36, length)) + (2 * Power(26, length)) +
@@ -44,8 +51,13 @@ std::string CodeGenerator::Generate(store::Reader& reader, size_t length) {
   constexpr size_t kTriesPerLength = 32;
   for (size_t tries = 0;; ++tries) {
     const std::string_view code = Draw(length + (tries / kTriesPerLength));
+    if (heed_claims_ && cluster::IsClaimed(reader, NameKey(code))) continue;
     if (!FindByName(reader, code)) return std::string(code);
   }
+}
+
+std::optional<uint8_t> CodeGenerator::GeneratorOf(std::string_view name) const {
+  return LooksGenerated(name) ? std::optional(SlotOf(slot_key_, name)) : std::nullopt;
 }
 
 bool CodeGenerator::Crowded(store::Reader& reader, size_t length) const {

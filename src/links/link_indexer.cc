@@ -13,6 +13,11 @@ namespace terse::links {
 namespace {
 
 constexpr std::string_view kLinksCounter = "links";
+constexpr std::string_view kDisplacedCounter = "displaced";
+
+void Count(store::Transaction& transaction, std::string_view counter, bool was, bool is) {
+  if (was != is) transaction.AddToCounter(counter, is ? 1 : -1);
+}
 
 void ReplaceScanKeys(store::Transaction& transaction, const std::vector<std::string>& old_keys,
                      std::vector<std::string> new_keys) {
@@ -29,22 +34,33 @@ void LinkIndexer::Update(store::Transaction& transaction, std::string_view key,
   using Keys = std::vector<std::string>;
   const LinkId id = IdIn(key);
   const Link link = DecodeLink(id, after);
+  const Link old = before != nullptr ? DecodeLink(id, *before) : Link();
   const bool was_live = before != nullptr && !before->deleted();
   const bool is_live = !after.deleted();
 
-  ReplaceScanKeys(transaction, was_live ? ScanKeysOf(DecodeLink(id, *before)) : Keys(),
+  ReplaceScanKeys(transaction, was_live ? ScanKeysOf(old) : Keys(),
                   is_live ? ScanKeysOf(link) : Keys());
-  if (was_live != is_live) transaction.AddToCounter(kLinksCounter, is_live ? 1 : -1);
+  Count(transaction, kLinksCounter, was_live, is_live);
+  Count(transaction, kDisplacedCounter, was_live && old.displaced, is_live && link.displaced);
   if (before == nullptr && !link.chosen) CountCode(transaction, link.name);
 
-  if (before == nullptr) AddToNameIndex(transaction, link);
+  if (before != nullptr && old.name != link.name) {
+    RemoveFromNameIndex(transaction, old);
+    Invalidate(transaction, old.name);
+  }
+  if (old.name != link.name) AddToNameIndex(transaction, link, after);
   // Also for a new link: a read that found nothing may be in flight, and no visit may join it now.
-  transaction.OnCommit(
-      [this, hash = HotMap::HashOf(Folded(link.name))] { hot_map_.Invalidate(hash); });
+  Invalidate(transaction, link.name);
+}
+
+void LinkIndexer::Invalidate(store::Transaction& transaction, std::string_view name) {
+  transaction.OnCommit([this, hash = HotMap::HashOf(Folded(name))] { hot_map_.Invalidate(hash); });
 }
 
 void LinkIndexer::Reset(store::Reader& /*reader*/) { hot_map_.Clear(); }
 
 uint64_t CountLinks(store::Reader& reader) { return reader.GetCounter(kLinksCounter); }
+
+uint64_t CountDisplacedLinks(store::Reader& reader) { return reader.GetCounter(kDisplacedCounter); }
 
 }  // namespace terse::links

@@ -17,10 +17,13 @@ class LinkIndexer final : public store::Indexer {
   void Reset(store::Reader& reader) override;
 
  private:
+  void Invalidate(store::Transaction& transaction, std::string_view name);
+
   HotMap& hot_map_;
 };
 
 // Not counting deleted ones.
 uint64_t CountLinks(store::Reader& reader);
+uint64_t CountDisplacedLinks(store::Reader& reader);
 
 }  // namespace terse::links

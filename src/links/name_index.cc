@@ -10,8 +10,6 @@
 namespace terse::links {
 namespace {
 
-std::string NameKey(std::string_view name) { return 'N' + Folded(name); }
-
 std::vector<StoredLink> ReadNamesakes(store::Reader& reader, std::string_view key) {
   std::vector<StoredLink> links;
   const std::string ids = reader.Get(store::Table::kLookups, key).value_or("");
@@ -26,7 +24,16 @@ bool Competes(const StoredLink& other, std::string_view name, bool chosen) {
   return other.name() == name || (chosen && other.chosen());
 }
 
+void Displace(store::Transaction& transaction, LinkId id, const store::Record& record) {
+  if (record.deleted()) return;
+  transaction.Afterwards([&transaction, id, renamed = EncodeDisplacement(id, record)] {
+    transaction.Apply(store::Kind::kLink, KeyOf(id), renamed);
+  });
+}
+
 }  // namespace
+
+std::string NameKey(std::string_view name) { return 'N' + Folded(name); }
 
 std::optional<StoredLink> FindByName(store::Reader& reader, std::string_view name) {
   std::vector<StoredLink> links = ReadNamesakes(reader, NameKey(name));
@@ -42,18 +49,43 @@ std::vector<StoredLink> FindClaimants(store::Reader& reader, std::string_view al
   return links;
 }
 
-void AddToNameIndex(store::Transaction& transaction, const Link& link) {
+void AddToNameIndex(store::Transaction& transaction, const Link& link,
+                    const store::Record& record) {
   std::string key = NameKey(link.name);
-  std::string ids;  // Rising, so that of two links with one name, every node finds the earlier.
-  size_t place = 0;
-  for (const StoredLink& other : ReadNamesakes(transaction, key)) {
-    const bool competes = Competes(other, link.name, link.chosen);
-    if (competes && other.generation() > link.generation) return;
-    if (!competes || other.generation() == link.generation) AppendFixed64(ids, other.id());
-    if (other.id() < link.id) place = ids.size();
+  const std::vector<StoredLink> namesakes = ReadNamesakes(transaction, key);
+  const auto competes = [&](const StoredLink& other) {
+    return Competes(other, link.name, link.chosen);
+  };
+  const auto wins = [&](const StoredLink& other) {
+    return competes(other) &&
+           std::pair(other.generation(), link.id) > std::pair(link.generation, other.id());
+  };
+  if (std::ranges::any_of(namesakes, wins)) {
+    Displace(transaction, link.id, record);
+    return;
   }
-  ids.insert(place, Fixed64(link.id));
+  std::string ids = Fixed64(link.id);
+  for (const StoredLink& other : namesakes) {
+    if (competes(other)) {
+      Displace(transaction, other.id(), other.record());
+    } else {
+      AppendFixed64(ids, other.id());
+    }
+  }
   transaction.Put(store::Table::kLookups, std::move(key), std::move(ids));
+}
+
+void RemoveFromNameIndex(store::Transaction& transaction, const Link& link) {
+  std::string key = NameKey(link.name);
+  std::string ids;
+  for (const StoredLink& other : ReadNamesakes(transaction, key)) {
+    if (other.id() != link.id) AppendFixed64(ids, other.id());
+  }
+  if (ids.empty()) {
+    transaction.Erase(store::Table::kLookups, std::move(key));
+  } else {
+    transaction.Put(store::Table::kLookups, std::move(key), std::move(ids));
+  }
 }
 
 }  // namespace terse::links

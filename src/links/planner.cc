@@ -12,7 +12,7 @@ namespace terse::links {
 namespace {
 
 // The generation under which `alias` is free.
-StatusOr<uint32_t> ClaimAlias(store::Reader& reader, std::string_view alias) {
+StatusOr<uint32_t> FreeGeneration(store::Reader& reader, std::string_view alias) {
   uint32_t generation = 0;
   for (const StoredLink& other : FindClaimants(reader, alias)) {
     if (!other.deleted()) {
@@ -36,6 +36,12 @@ StatusOr<Link> Select(store::Reader& reader, const LinkSelector& selector) {
   return link;
 }
 
+std::optional<cluster::Name> Planner::NameToClaim(store::Reader& reader,
+                                                  std::string_view alias) const {
+  if (!FreeGeneration(reader, alias).ok()) return std::nullopt;
+  return cluster::Name{NameKey(alias), codes_.GeneratorOf(alias)};
+}
+
 StatusOr<Created> Planner::Create(store::Transaction& transaction, Draft draft) {
   if (draft.reuse) {
     if (std::optional<Link> twin = FindTwin(transaction, draft)) {
@@ -44,7 +50,7 @@ StatusOr<Created> Planner::Create(store::Transaction& transaction, Draft draft) 
   }
   Link& link = draft.link;
   if (link.chosen) {
-    TERSE_ASSIGN(link.generation, ClaimAlias(transaction, link.name));
+    TERSE_ASSIGN(link.generation, FreeGeneration(transaction, link.name));
   } else {
     link.name = codes_.Generate(transaction, draft.length.value_or(options_.code_length));
   }
@@ -72,7 +78,7 @@ StatusOr<Link> Planner::Edit(store::Transaction& transaction, const LinkSelector
   if (content.destination != link.content.destination) {
     TERSE_TRY(loops_.Check(transaction, link.name, link.chosen, content.destination.location()));
   }
-  const store::Stamp stamp = transaction.NextStamp();
+  const store::Stamp stamp = transaction.StampAfter(link.version);
   store::Record edit = EncodeEdit(link, content, stamp);
   if (edit.bytes().empty()) return link;
   transaction.Apply(store::Kind::kLink, KeyOf(link.id), std::move(edit));

@@ -20,6 +20,8 @@ class Planner {
   Planner(const Options& options, CodeGenerator codes)
       : options_(options), codes_(std::move(codes)), loops_(options.public_url) {}
 
+  // What a cluster must grant before Create may use `alias`. Nothing if it is taken.
+  std::optional<cluster::Name> NameToClaim(store::Reader& reader, std::string_view alias) const;
   StatusOr<Created> Create(store::Transaction& transaction, Draft draft);
   StatusOr<Link> Edit(store::Transaction& transaction, const LinkSelector& selector,
                       ContentPatch patch);

@@ -75,8 +75,9 @@ StatusOr<std::optional<Outcomes>> Receipt::Replay(store::Transaction& transactio
 void Receipt::Save(store::Transaction& transaction, const Outcomes& outcomes) const {
   std::string encoded;
   for (const StatusOr<Created>& outcome : outcomes) AppendOutcome(encoded, outcome);
-  // Stamped, to replace an expired receipt that is still stored.
-  const store::Stamp stamp = transaction.NextStamp();
+  // Stamped, to replace a receipt that has expired or that left links undone.
+  const std::optional<Record> earlier = transaction.GetRecord(Kind::kReceipt, key_);
+  const store::Stamp stamp = transaction.StampAfter(earlier ? earlier->LatestStamp() : 0);
   transaction.Apply(
       Kind::kReceipt, key_,
       Record()

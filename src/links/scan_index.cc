@@ -16,6 +16,7 @@ namespace {
 
 // Each match is checked against its record, so the hash need only make false ones rare.
 constexpr size_t kReuseHashBytes = 4;
+constexpr std::string_view kDisplacedPrefix = "D";
 
 std::string TagPrefix(std::string_view tag) {
   std::string prefix = "T";
@@ -55,6 +56,7 @@ std::vector<std::string> ScanKeysOf(const Link& link) {
   std::vector<std::string> keys;
   if (!link.chosen) keys.push_back(ReusePrefix(link, link.name.size()) + id);
   for (const std::string& tag : link.content.tags) keys.push_back(TagPrefix(tag) + id);
+  if (link.displaced) keys.push_back(std::string(kDisplacedPrefix) + id);
   return keys;
 }
 
@@ -95,6 +97,15 @@ std::vector<LinkId> IdsWithTag(store::Reader& reader, std::string_view tag) {
               });
   std::ranges::reverse(ids);
   return ids;
+}
+
+std::vector<Link> ListDisplaced(store::Reader& reader, size_t limit) {
+  std::vector<Link> links;
+  ForEachLink(reader, kDisplacedPrefix, UINT64_MAX, [&](Link&& link) {
+    links.push_back(std::move(link));
+    return links.size() < limit;
+  });
+  return links;
 }
 
 bool Interchangeable(const Link& a, const Link& b) { return Essence(a) == Essence(b); }

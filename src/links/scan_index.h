@@ -1,5 +1,5 @@
-// Listing links, newest first, and the indexes for it: the links with a tag, and those that `reuse`
-// would take for one another. Deleted links are in neither.
+// Listing links, newest first, and the indexes for it: the links with a tag, those that `reuse`
+// would take for one another, and the displaced. Deleted links are in none.
 #pragma once
 
 #include <optional>
@@ -14,6 +14,8 @@ namespace terse::links {
 
 // The link's keys in Table::kScans.
 std::vector<std::string> ScanKeysOf(const Link& link);
+
+std::vector<Link> ListDisplaced(store::Reader& reader, size_t limit);
 
 // Whether the two have the same owner, destination and options, whatever their names.
 bool Interchangeable(const Link& a, const Link& b);

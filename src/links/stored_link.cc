@@ -56,6 +56,7 @@ void DecodeField(const store::Field& field, Link& link) {
   switch (field.tag) {
     case kNameTag:
       link.name = field.value;
+      link.displaced = field.stamp != 0;
       break;
     case kChosenTag:
       link.chosen = store::NumberIn(field.value) != 0;
@@ -143,6 +144,15 @@ Record EncodeLink(const Link& link) {
       .Add(kRedirectStatusTag, EncodeOptional(content.redirect_status))
       .Add(kCacheSecondsTag, EncodeOptional(content.cache_seconds));
   return record;
+}
+
+Record EncodeDisplacement(LinkId id, const Record& record) {
+  Record renamed;
+  for (const store::Field& field : record) {
+    if (field.tag != kNameTag) continue;
+    renamed.Add(kNameTag, StrFormat("%s~%x", field.value, id), field.stamp + 1);
+  }
+  return renamed;
 }
 
 Record EncodeEdit(const Link& link, Content content, store::Stamp stamp) {

@@ -23,6 +23,7 @@ class StoredLink {
   static std::optional<StoredLink> Read(store::Reader& reader, LinkId id);
 
   LinkId id() const { return id_; }
+  const store::Record& record() const { return record_; }
   bool deleted() const { return record_.deleted(); }
   std::string_view name() const;
   bool chosen() const;
@@ -41,6 +42,8 @@ class StoredLink {
 Link DecodeLink(LinkId id, const store::Record& record);
 // The record of a new link.
 store::Record EncodeLink(const Link& link);
+// Merged into `record`, moves the link to a name of its own. Every node makes the same bytes.
+store::Record EncodeDisplacement(LinkId id, const store::Record& record);
 // Merged into the record of `link`, gives it `content`. Only the fields that differ are in it.
 store::Record EncodeEdit(const Link& link, Content content, store::Stamp stamp);
 

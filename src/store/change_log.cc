@@ -1,17 +1,45 @@
-#include "store/change_log.h"
+#include "terse/store/change_log.h"
 
-#include <algorithm>
-#include <string>
 #include <utility>
 
 #include "store/keys.h"
 #include "terse/base/bytes.h"
 
 namespace terse::store {
+namespace {
+
+Head ReadPlace(Reader& reader, std::string_view key) {
+  const std::optional<std::string> stored = reader.Get(Table::kMeta, key);
+  if (!stored) return {};
+  ByteReader in(*stored);
+  const Head head{in.Fixed64(), in.Fixed64(), in.Fixed64()};
+  if (!in.ok()) reader.Fail(Corrupt("the bounds of the change log are damaged"));
+  return head;
+}
+
+Frontier ReadPositions(Reader& reader, std::string_view prefix) {
+  Frontier frontier;
+  reader.Scan(Table::kMeta, prefix, "", [&](std::string_view origin, std::string_view last) {
+    ByteReader in(origin);
+    frontier.Add({{in.Fixed64(), in.Fixed64()}, NumberIn(last)});
+    return true;
+  });
+  return frontier;
+}
+
+Status Damaged(LogIndex index) {
+  return Corrupt(StrFormat("entry %d of the change log is missing or damaged", index));
+}
+
+}  // namespace
+
+Head ReadHead(Reader& reader) { return ReadPlace(reader, kHeadKey); }
+
+Head ReadTrimmed(Reader& reader) { return ReadPlace(reader, kTrimmedKey); }
 
 LogState ReadLogState(Reader& reader, LogIndex durable) {
   LogState log;
-  log.trimmed = NumberIn(reader.Get(Table::kMeta, kTrimmedKey).value_or(""));
+  log.trimmed = ReadTrimmed(reader).index;
   log.durable = durable;
   reader.Scan(Table::kMeta, kCursorPrefix, "", [&](std::string_view name, std::string_view index) {
     log.cursors.push_back({std::string(name), NumberIn(index)});
@@ -20,14 +48,24 @@ LogState ReadLogState(Reader& reader, LogIndex durable) {
   return log;
 }
 
+Frontier ReadFrontier(Reader& reader) { return ReadPositions(reader, kFrontierPrefix); }
+
+Frontier ReadFloor(Reader& reader) { return ReadPositions(reader, kFloorPrefix); }
+
+std::string ReadEncodedEntry(Reader& reader, LogIndex index) {
+  std::optional<std::string> stored = reader.Get(Table::kLog, Fixed64(index));
+  if (!stored) reader.Fail(Damaged(index));
+  return std::move(stored).value_or("");
+}
+
 std::vector<LogEntry> ReadEntries(Reader& reader, LogIndex after, LogIndex last, size_t max_bytes,
                                   ChangeFilter wanted) {
   std::vector<LogEntry> entries;
   for (size_t bytes = 0; after < last && bytes < max_bytes;) {
-    const std::string stored = reader.Get(Table::kLog, Fixed64(++after)).value_or("");
+    const std::string stored = ReadEncodedEntry(reader, ++after);
     std::optional<LogEntry> entry = LogEntry::Decode(stored, wanted);
     if (!entry) {
-      reader.Fail(Corrupt(StrFormat("entry %d of the change log is missing or damaged", after)));
+      reader.Fail(Damaged(after));
       break;
     }
     bytes += stored.size();
@@ -35,25 +73,6 @@ std::vector<LogEntry> ReadEntries(Reader& reader, LogIndex after, LogIndex last,
     entries.push_back(*std::move(entry));
   }
   return entries;
-}
-
-LogIndex TrimLog(Transaction& transaction, LogIndex durable, Time cutoff) {
-  const LogState log = ReadLogState(transaction, durable);
-  LogIndex high = durable;
-  for (const Cursor& cursor : log.cursors) high = std::min(high, cursor.index);
-  // Stamps rise along the log, so the last old entry is found by bisection.
-  LogIndex low = log.trimmed;
-  while (low < high) {
-    const LogIndex middle = high - ((high - low) / 2);
-    const std::string entry = transaction.Get(Table::kLog, Fixed64(middle)).value_or("");
-    if (TimeOf(StampOfEntry(entry)) <= cutoff) {
-      low = middle;
-    } else {
-      high = middle - 1;
-    }
-  }
-  if (low != log.trimmed) transaction.Put(Table::kMeta, std::string(kTrimmedKey), Varint(low));
-  return low;
 }
 
 }  // namespace terse::store

@@ -1,6 +1,7 @@
 #include "store/database.h"
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <shared_mutex>
 #include <string>
@@ -33,6 +34,9 @@ std::string EndOfPrefix(std::string prefix) {
   return prefix;
 }
 
+// Of the tables that are ever erased whole, whose keys start with a small u64.
+constexpr std::string_view kPastEveryKey = "\xff";
+
 // One opening of the database.
 struct Handles {
   ~Handles() {
@@ -44,6 +48,7 @@ struct Handles {
 
   std::unique_ptr<rocksdb::DB> db;
   std::vector<rocksdb::ColumnFamilyHandle*> tables;
+  std::map<uint64_t, rocksdb::ManagedSnapshot> pins;
 };
 
 class RocksReader final : public Reader {
@@ -71,7 +76,7 @@ class RocksReader final : public Reader {
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions options = options_;
     if (!end.empty()) options.iterate_upper_bound = &bound;
-    options.fill_cache = table != Table::kLog && table != Table::kClicks;
+    options.fill_cache = table != Table::kLog && table != Table::kClicks && !prefix.empty();
     const std::unique_ptr<rocksdb::Iterator> at(handles_.db->NewIterator(options, handles_[table]));
     for (at->Seek(std::string(prefix).append(from)); at->Valid(); at->Next()) {
       if (!visit(at->key().ToStringView().substr(prefix.size()), at->value().ToStringView())) break;
@@ -165,11 +170,24 @@ class RocksDatabase final : public Database {
     return Lend(rocksdb::kBlockCacheTier, read);
   }
 
-  Status Write(std::span<const Transaction::Writes, kTableCount> writes) override {
+  StatusOr<std::unique_ptr<Moment>> Pin() override {
+    const std::shared_lock lock(handles_mutex_);
+    TERSE_TRY(health());
+    const std::scoped_lock pins_lock(pins_mutex_);
+    handles_->pins.try_emplace(++last_pin_, handles_->db.get());
+    return std::make_unique<Pinned>(*this, last_pin_);
+  }
+
+  Status Write(const Mutations& mutations) override {
     return Change([&](const Handles& handles) {
       batch_.Clear();
+      for (const auto& [table, prefix] : mutations.erased_prefixes) {
+        const std::string end = prefix.empty() ? std::string(kPastEveryKey) : EndOfPrefix(prefix);
+        rocksdb::Status added = batch_.DeleteRange(handles[table], prefix, end);
+        if (!added.ok()) return added;
+      }
       for (size_t table = 0; table < kTableCount; ++table) {
-        for (const auto& [key, value] : writes[table]) {
+        for (const auto& [key, value] : mutations.writes[table]) {
           rocksdb::Status added = value ? batch_.Put(handles.tables[table], key, *value)
                                         : batch_.Delete(handles.tables[table], key);
           if (!added.ok()) return added;
@@ -264,6 +282,37 @@ class RocksDatabase final : public Database {
   }
 
  private:
+  // Holds only a number, so that a reopening need not wait for it.
+  class Pinned final : public Moment {
+   public:
+    Pinned(RocksDatabase& database, uint64_t pin) : database_(database), pin_(pin) {}
+    ~Pinned() override { database_.Unpin(pin_); }
+    Status Read(absl::FunctionRef<void(Reader&)> read) override {
+      return database_.ReadPinned(pin_, read);
+    }
+
+   private:
+    RocksDatabase& database_;
+    const uint64_t pin_;
+  };
+
+  Status ReadPinned(uint64_t pin, absl::FunctionRef<void(Reader&)> read) {
+    return Read([&](Reader& outer) {
+      std::unique_lock lock(pins_mutex_);
+      const auto found = handles_->pins.find(pin);
+      const auto* snapshot = found != handles_->pins.end() ? found->second.snapshot() : nullptr;
+      lock.unlock();
+      outer.Fail(snapshot != nullptr ? Lend(rocksdb::kReadAllTier, read, snapshot)
+                                     : Unavailable("the store has been reopened"));
+    });
+  }
+
+  void Unpin(uint64_t pin) {
+    const std::shared_lock lock(handles_mutex_);
+    const std::scoped_lock pins_lock(pins_mutex_);
+    if (handles_) handles_->pins.erase(pin);
+  }
+
   Status Lend(rocksdb::ReadTier tier, absl::FunctionRef<void(Reader&)> read,
               const rocksdb::Snapshot* snapshot = nullptr) {
     if (!handles_) return Within("the store is closed", health());
@@ -320,6 +369,8 @@ class RocksDatabase final : public Database {
   std::shared_mutex handles_mutex_;      // Held exclusively only to reopen.
   std::atomic<bool> reopening_ = false;  // Holds new readers back, lest they starve that.
   std::unique_ptr<Handles> handles_;
+  std::mutex pins_mutex_;
+  uint64_t last_pin_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 // RocksDB, behind the few operations that the store needs.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -31,9 +30,11 @@ class Database {
   virtual Status ReadSnapshot(absl::FunctionRef<void(Reader&)> read) = 0;
   // The same, but any read that would wait for the disk fails instead.
   virtual Status ReadFromMemory(absl::FunctionRef<void(Reader&)> read) = 0;
+  // Must not outlive the database.
+  virtual StatusOr<std::unique_ptr<Moment>> Pin() = 0;
 
   // Atomic, and readable at once, but durable only after the next Sync.
-  virtual Status Write(std::span<const Transaction::Writes, kTableCount> writes) = 0;
+  virtual Status Write(const Mutations& mutations) = 0;
   // Frees the space of the log's entries up to `last`: whole files now, the rest at compaction.
   virtual Status DropLogThrough(LogIndex last) = 0;
   // Erases the keys that start with any of `prefixes`, durably, and frees their space. Any thread

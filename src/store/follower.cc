@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "store/change_log.h"
 #include "store/keys.h"
 #include "terse/base/bytes.h"
 #include "terse/base/log.h"
 #include "terse/base/threads.h"
+#include "terse/store/change_log.h"
 
 namespace terse::store {
 namespace {
@@ -31,7 +31,7 @@ StatusOr<LogIndex> PlaceCursor(Store& store, std::string_view follower) {
   if (placed) return *placed;
   // In one transaction, so that no trim slips in between.
   return store.WriteAndWait([follower](Transaction& transaction) -> StatusOr<LogIndex> {
-    const LogIndex start = ReadLogState(transaction, 0).trimmed;
+    const LogIndex start = ReadTrimmed(transaction).index;
     SaveCursor(transaction, follower, start);
     return start;
   });

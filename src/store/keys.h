@@ -3,14 +3,37 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "terse/store/reader.h"
+#include "terse/base/bytes.h"
+#include "terse/store/change_log.h"
+#include "terse/store/transaction.h"
 
 namespace terse::store {
 
 inline constexpr std::string_view kHeadKey = "head";
 inline constexpr std::string_view kTrimmedKey = "trimmed";
 inline constexpr std::string_view kCursorPrefix = "cursor/";
+inline constexpr std::string_view kFrontierPrefix = "frontier/";
+inline constexpr std::string_view kFloorPrefix = "floor/";
+
+inline std::string EncodeHead(const Head& head) {
+  return Fixed64(head.index) + Fixed64(head.stamp) + Fixed64(head.bytes);
+}
+
+inline std::string OriginKey(std::string_view prefix, const Origin& origin) {
+  return std::string(prefix) + Fixed64(origin.node) + Fixed64(origin.epoch);
+}
+
+// Adds to the frontier that is stored under `prefix`.
+inline void RaisePositions(Transaction& transaction, std::string_view prefix,
+                           const Frontier& positions) {
+  for (const auto& [origin, last] : positions) {
+    std::string key = OriginKey(prefix, origin);
+    if (NumberIn(transaction.Get(Table::kMeta, key).value_or("")) >= last) continue;
+    transaction.Put(Table::kMeta, std::move(key), Varint(last));
+  }
+}
 
 inline std::string CounterKey(std::string_view name) { return std::string("n/").append(name); }
 
@@ -18,9 +41,7 @@ inline std::string CursorKey(std::string_view follower) {
   return std::string(kCursorPrefix).append(follower);
 }
 
-inline Table TableOf(Kind kind) {
-  return static_cast<uint8_t>(kind) >= 0x80 ? Table::kExpiring : Table::kRecords;
-}
+inline Table TableOf(Kind kind) { return Expires(kind) ? Table::kExpiring : Table::kRecords; }
 
 inline std::string RecordKey(Kind kind, std::string_view key) {
   return std::string(1, static_cast<char>(kind)).append(key);

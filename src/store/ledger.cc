@@ -9,21 +9,22 @@
 
 namespace terse::store {
 
-StatusOr<std::unique_ptr<Ledger>> Ledger::Open(Database& database, uint8_t slot, const Clock& clock,
-                                               Entropy& entropy) {
-  std::unique_ptr<Ledger> ledger(new Ledger(database, slot, clock, entropy));
+StatusOr<std::unique_ptr<Ledger>> Ledger::Open(Database& database, const Options& options,
+                                               const Clock& clock, Entropy& entropy) {
+  std::unique_ptr<Ledger> ledger(new Ledger(database, options, clock, entropy));
   TERSE_TRY(ledger->BeginEpoch());
   ledger->MarkDurable(ledger->head_);  // Opening a database writes out whatever it replays.
   return ledger;
 }
 
 Status Ledger::BeginEpoch() {
-  std::optional<std::string> stored;
-  TERSE_TRY(database_.Read([&](Reader& reader) { stored = reader.Get(Table::kMeta, kHeadKey); }));
-  ByteReader in(stored ? std::string_view(*stored) : std::string_view());
-  head_ = {.index = in.Fixed64(), .stamp = in.Fixed64()};
-  last_ = {.node = stored ? in.Fixed64() : random_.Next(), .epoch = random_.Next()};
-  if (stored && !in.ok()) return Corrupt("the head of the change log is damaged");
+  Head stored;
+  TERSE_TRY(database_.Read([&stored](Reader& reader) { stored = ReadHead(reader); }));
+  head_ = stored;
+  committed_index_ = head_.index;
+  logged_stamp_ = head_.stamp;
+  epoch_ = random_.Next();
+  sequence_ = 0;
   stamps_.Observe(head_.stamp);
   return OkStatus();
 }
@@ -34,29 +35,44 @@ Status Ledger::Commit(absl::FunctionRef<void(Transaction&)> plan) {
   std::optional<Transaction> transaction;
   TERSE_TRY(database_.Read([&](Reader& committed) {
     plan(transaction.emplace(committed, indexers_, stamps_, clock_.Now()));
+    while (!transaction->afterwards_.empty()) {
+      for (auto& action : std::exchange(transaction->afterwards_, {})) action();
+    }
     committed.Fail(transaction->status());
   }));
-  if (!transaction->changes_.empty()) {
-    const Head next = AppendEntry(*transaction);
-    TERSE_TRY(database_.Write(transaction->writes_));
-    head_ = next;
-    ++last_.sequence;
-  } else if (!std::ranges::all_of(transaction->writes_, &Transaction::Writes::empty)) {
-    TERSE_TRY(database_.Write(transaction->writes_));
+  Head head = head_;
+  for (const auto& [position, changes] : transaction->received_) {
+    AppendEntry(*transaction, position, changes, head);
   }
+  const bool has_own_entry = !transaction->changes_.empty();
+  if (has_own_entry) {
+    AppendEntry(*transaction, {origin(), sequence_ + 1}, transaction->changes_, head);
+    transaction->Put(Table::kMeta, OriginKey(kFrontierPrefix, origin()), Varint(sequence_ + 1));
+  }
+  if (head.index != head_.index) {
+    transaction->Put(Table::kMeta, std::string(kHeadKey), EncodeHead(head));
+  }
+  logged_stamp_ = head.stamp;
+  if (const Mutations& mutations = transaction->mutations_;
+      !mutations.erased_prefixes.empty() ||
+      !std::ranges::all_of(mutations.writes, &Mutations::Writes::empty)) {
+    TERSE_TRY(database_.Write(mutations));
+  }
+  head_ = head;
+  committed_index_ = head.index;
+  if (has_own_entry) ++sequence_;
   for (auto& action : transaction->on_commit_) action();
   return OkStatus();
 }
 
-Head Ledger::AppendEntry(Transaction& transaction) {
-  const Head next = {head_.index + 1, stamps_.Next(transaction.now())};
+void Ledger::AppendEntry(Transaction& transaction, const Position& position,
+                         std::string_view changes, Head& head) {
+  const Stamp stamp = transaction.NextStamp();
   std::string entry;
-  AppendEntryHeader(entry, {last_.node, last_.epoch, last_.sequence + 1}, next.stamp);
-  entry += transaction.changes_;
-  transaction.Put(Table::kLog, Fixed64(next.index), std::move(entry));
-  transaction.Put(Table::kMeta, std::string(kHeadKey),
-                  Fixed64(next.index) + Fixed64(next.stamp) + Fixed64(last_.node));
-  return next;
+  AppendEntryHeader(entry, position, stamp);
+  entry += changes;
+  head = {head.index + 1, stamp, head.bytes + entry.size()};
+  transaction.Put(Table::kLog, Fixed64(head.index), std::move(entry));
 }
 
 Status Ledger::Sync(const Head& head) {
@@ -68,6 +84,7 @@ Status Ledger::Sync(const Head& head) {
 void Ledger::MarkDurable(const Head& head) {
   durable_index_ = head.index;
   durable_stamp_ = head.stamp;
+  if (on_durable_) on_durable_();
 }
 
 Status Ledger::Recover() { return recovered_ = Reopen(); }

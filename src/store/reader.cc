@@ -20,6 +20,23 @@ void Reader::ScanRecords(Kind kind, std::string_view from, RecordVisitor visit) 
   });
 }
 
+bool Reader::ScanEveryRecord(std::string& place, EncodedVisitor visit) {
+  for (const Table table : {Table::kRecords, Table::kExpiring}) {
+    const char mark = static_cast<char>(table);
+    if (!place.empty() && place.front() > mark) continue;
+    const std::string from = place.starts_with(mark) ? place.substr(1) : "";
+    bool refused = false;
+    Scan(table, "", from, [&](std::string_view stored_key, std::string_view record) {
+      const std::string_view key = stored_key.substr(stored_key.starts_with('\0') ? 1 : 0);
+      refused = !visit(static_cast<Kind>(key.front()), key.substr(1), record);
+      if (refused) place = std::string(1, mark).append(stored_key);
+      return !refused;
+    });
+    if (refused) return false;
+  }
+  return true;
+}
+
 uint64_t Reader::GetCounter(std::string_view name) {
   return NumberIn(Get(Table::kMeta, CounterKey(name)).value_or(""));
 }

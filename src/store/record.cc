@@ -34,19 +34,22 @@ Field TakeNext(Record::Iterator& a, Record::Iterator& b) {
 
 }  // namespace
 
-std::optional<Record> Record::Decode(std::string bytes) {
+bool Record::IsWellFormed(std::string_view bytes) {
   ByteReader in(bytes);
   int64_t previous_tag = -1;
   bool deleted = false;
   while (!in.empty()) {
     const Field field = ReadField(in);
-    if (field.tag <= previous_tag || (deleted && field.tag >= kFirstContentTag))
-      return std::nullopt;
-    if (field.value.empty() && field.stamp == 0) return std::nullopt;
+    if (field.tag <= previous_tag || (deleted && field.tag >= kFirstContentTag)) return false;
+    if (field.value.empty() && field.stamp == 0) return false;
     previous_tag = field.tag;
     deleted = deleted || field.tag == kDeletedTag;
   }
-  if (!in.ok()) return std::nullopt;
+  return in.ok();
+}
+
+std::optional<Record> Record::Decode(std::string bytes) {
+  if (!IsWellFormed(bytes)) return std::nullopt;
   Record record;
   record.bytes_ = std::move(bytes);
   return record;

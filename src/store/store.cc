@@ -1,8 +1,8 @@
 #include "terse/store/store.h"
 
-#include "store/change_log.h"
 #include "store/database.h"
 #include "store/ledger.h"
+#include "store/trim.h"
 #include "store/write_queue.h"
 #include "terse/base/log.h"
 #include "terse/base/threads.h"
@@ -14,18 +14,23 @@ using namespace std::chrono_literals;
 StatusOr<std::unique_ptr<Store>> Store::Open(const Options& options, const Clock& clock,
                                              Entropy& entropy) {
   TERSE_ASSIGN(auto database, Database::Open(options, clock));
-  TERSE_ASSIGN(auto ledger, Ledger::Open(*database, options.slot, clock, entropy));
-  return std::unique_ptr<Store>(new Store(options, clock, std::move(database), std::move(ledger)));
+  TERSE_ASSIGN(auto ledger, Ledger::Open(*database, options, clock, entropy));
+  auto queue = std::make_unique<WriteQueue>(*database, *ledger, clock, options.queue_bytes);
+  auto store = std::make_unique<Store>(options, clock, std::move(database), std::move(ledger),
+                                       std::move(queue));
+  store->housekeeper_ =
+      RunPeriodically("housekeeping", 1min, [&self = *store] { self.KeepHouse(); });
+  return store;
 }
 
 Store::Store(Options options, const Clock& clock, std::unique_ptr<Database> database,
-             std::unique_ptr<Ledger> ledger)
+             std::unique_ptr<Ledger> ledger, std::unique_ptr<Queue> queue)
     : options_(std::move(options)),
       clock_(clock),
       database_(std::move(database)),
       ledger_(std::move(ledger)),
-      queue_(std::make_unique<WriteQueue>(*database_, *ledger_, clock, options_.queue_bytes)),
-      housekeeper_(RunPeriodically("housekeeping", 1min, [this] { KeepHouse(); })) {}
+      queue_(std::move(queue)),
+      held_(options_.log_held ? 0 : UINT64_MAX) {}
 
 Store::~Store() {
   Close();
@@ -34,6 +39,8 @@ Store::~Store() {
 }
 
 void Store::Register(Kind kind, Indexer& indexer) { ledger_->Register(kind, indexer); }
+
+void Store::OnDurable(std::function<void()> notify) { ledger_->OnDurable(std::move(notify)); }
 
 void Store::Close() {
   housekeeper_ = {};
@@ -45,6 +52,8 @@ Status Store::Lend(absl::FunctionRef<void(Reader&)> read, Access access) {
   return access == Access::kSnapshot ? database_->ReadSnapshot(read) : database_->Read(read);
 }
 
+StatusOr<std::unique_ptr<Moment>> Store::Pin() { return database_->Pin(); }
+
 Status Store::ErasePrefixes(Table table, std::span<const std::string> prefixes) {
   return database_->ErasePrefixes(table, prefixes);
 }
@@ -53,7 +62,11 @@ void Store::Submit(std::unique_ptr<QueuedWrite> write) { queue_->Submit(std::mov
 
 Status Store::health() const { return database_->health(); }
 
-Stamp Store::durable_stamp() const { return ledger_->durable_stamp(); }
+bool Store::IsDurable(Stamp stamp) const { return ledger_->IsDurable(stamp); }
+
+Origin Store::origin() const { return ledger_->origin(); }
+
+LogIndex Store::committed_index() const { return ledger_->committed_index(); }
 
 LogIndex Store::durable_index() const { return ledger_->durable_index(); }
 
@@ -62,10 +75,12 @@ void Store::AwaitDurableAfter(LogIndex index, const std::stop_token& stop) {
 }
 
 Status Store::TrimLog() {
+  TERSE_ASSIGN(const Trim trim, ReadSnapshot([this, durable = durable_index()](Reader& reader) {
+                 return MeasureTrim(reader, options_, clock_.Now(), durable, held_);
+               }));
   // The new bound is durable before any file goes, or a crash could leave a hole in the log.
-  TERSE_ASSIGN(const LogIndex last, WriteAndWait([this](Transaction& transaction) {
-                 const Time cutoff = transaction.now() - options_.log_retention;
-                 return StatusOr<LogIndex>(store::TrimLog(transaction, durable_index(), cutoff));
+  TERSE_ASSIGN(const LogIndex last, WriteAndWait([&trim](Transaction& transaction) {
+                 return StatusOr<LogIndex>(CommitTrim(transaction, trim));
                }));
   return database_->DropLogThrough(last);
 }

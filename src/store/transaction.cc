@@ -7,6 +7,18 @@
 #include "terse/store/log_entry.h"
 
 namespace terse::store {
+namespace {
+
+Status MalformedChange() { return Malformed("a change from another node is malformed"); }
+
+// Kind 0 is where tombstones are kept.
+bool AreWellFormed(std::string_view changes) {
+  return ForEachChange(changes, [](Kind kind, std::string_view /*key*/, std::string_view record) {
+    return kind != Kind{} && Record::IsWellFormed(record);
+  });
+}
+
+}  // namespace
 
 std::optional<std::string> Transaction::Get(Table table, std::string_view key) {
   if (const auto pending = writes(table).find(key); pending != writes(table).end()) {
@@ -44,29 +56,82 @@ void Transaction::Scan(Table table, std::string_view prefix, std::string_view fr
 }
 
 void Transaction::Apply(Kind kind, std::string_view key, Record incoming) {
-  stamps_.Observe(incoming.LatestStamp());
-  const std::optional<Record> before = GetRecord(kind, key);
-  Record after = before ? Record::Merge(*before, incoming) : std::move(incoming);
-  if (after != before) Replace(kind, key, before ? &*before : nullptr, std::move(after));
+  Merge(kind, key, std::move(incoming), &changes_);
 }
 
 void Transaction::ApplyNew(Kind kind, std::string_view key, Record record) {
-  Replace(kind, key, nullptr, std::move(record));
+  Replace(kind, key, nullptr, std::move(record), &changes_);
 }
 
 void Transaction::Publish(Kind kind, std::string_view key, const Record& record) {
-  AppendChange(changes_, kind, key, record);
+  AppendChange(changes_, kind, key, record.bytes());
 }
 
-void Transaction::Replace(Kind kind, std::string_view key, const Record* before, Record after) {
+Status Transaction::Replay(std::string_view entry) {
+  const std::optional<EncodedEntry> split = EncodedEntry::Split(entry);
+  if (!split) return MalformedChange();
+  const auto& [origin, sequence] = split->position;
+  std::string key = OriginKey(kFrontierPrefix, origin);
+  const uint64_t last = NumberIn(Get(Table::kMeta, key).value_or(""));
+  if (sequence <= last) return OkStatus();
+  if (sequence != last + 1) return Malformed("a log entry came before an earlier one");
+  TERSE_TRY(ApplyAll(split->changes, nullptr));
+  Observe(split->stamp);
+  Put(Table::kMeta, std::move(key), Varint(sequence));
+  received_.push_back({split->position, std::string(split->changes)});
+  return OkStatus();
+}
+
+Status Transaction::Absorb(std::string_view changes) {
+  std::string news;
+  TERSE_TRY(ApplyAll(changes, &news));
+  if (!news.empty()) received_.push_back({{}, std::move(news)});
+  return OkStatus();
+}
+
+Status Transaction::Recount(std::string_view changes) {
+  if (!AreWellFormed(changes)) return MalformedChange();
+  received_.push_back({{}, std::string(changes)});
+  return OkStatus();
+}
+
+void Transaction::Skip(const Frontier& entries) {
+  const Frontier skipped = entries.Beyond(ReadFrontier(*this));
+  RaisePositions(*this, kFrontierPrefix, skipped);
+  RaisePositions(*this, kFloorPrefix, skipped);
+  received_.emplace_back();  // Marks the place, for whoever ships the log.
+}
+
+Status Transaction::ApplyAll(std::string_view changes, std::string* log) {
+  if (!AreWellFormed(changes)) return MalformedChange();
+  ForEachChange(changes, [&](Kind kind, std::string_view key, std::string_view record) {
+    if (!IsEvent(kind)) Merge(kind, key, *Record::Decode(std::string(record)), log);
+    return true;
+  });
+  return OkStatus();
+}
+
+void Transaction::Merge(Kind kind, std::string_view key, Record incoming, std::string* log) {
+  Observe(incoming.LatestStamp());
+  const std::optional<Record> before = GetRecord(kind, key);
+  Record after = before ? Record::Merge(*before, incoming) : std::move(incoming);
+  if (after != before) Replace(kind, key, before ? &*before : nullptr, std::move(after), log);
+}
+
+void Transaction::Replace(Kind kind, std::string_view key, const Record* before, Record after,
+                          std::string* log) {
   if (Indexer* indexer = indexers_.at(static_cast<size_t>(kind))) {
     indexer->Update(*this, key, before, after);
   }
-  AppendChange(changes_, kind, key, after);
+  if (log != nullptr) AppendChange(*log, kind, key, after.bytes());
   const bool deleted = after.deleted();
   if (deleted && before != nullptr) Erase(TableOf(kind), RecordKey(kind, key));
   Put(TableOf(kind), deleted ? TombstoneKey(kind, key) : RecordKey(kind, key),
       std::move(after).bytes());
+}
+
+void Transaction::Observe(Stamp stamp) {
+  if (TimeOf(stamp) <= now_ + kMaxClockLead) stamps_.Observe(stamp);
 }
 
 void Transaction::Put(Table table, std::string key, std::string value) {
@@ -75,6 +140,10 @@ void Transaction::Put(Table table, std::string key, std::string value) {
 
 void Transaction::Erase(Table table, std::string key) {
   writes(table).insert_or_assign(std::move(key), std::nullopt);
+}
+
+void Transaction::EraseCommitted(Table table, std::string prefix) {
+  mutations_.erased_prefixes.emplace_back(table, std::move(prefix));
 }
 
 void Transaction::AddToCounter(std::string_view name, int64_t amount) {

@@ -191,6 +191,7 @@ Tuning::Tuning(const Options& options, const Clock& clock)
       {"log", Filtered(LogTable(options, blocks), *log_filter)},
       {"clicks", PageTable(options, blocks)},
       {"statistics", PageTable(options, blocks)},
+      {"staged", LogTable(options, blocks)},
   };
 }
 

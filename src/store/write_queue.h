@@ -14,23 +14,19 @@
 
 #include "store/database.h"
 #include "store/ledger.h"
-#include "terse/store/write.h"
+#include "store/queue.h"
 
 namespace terse::store {
 
-class WriteQueue {
+class WriteQueue final : public Queue {
  public:
   WriteQueue(Database& database, Ledger& ledger, const Clock& clock, size_t max_bytes);
-  ~WriteQueue() { Close(); }
+  ~WriteQueue() override { Close(); }
 
-  // Never waits. Writes are planned in the order of their submission.
-  void Submit(std::unique_ptr<QueuedWrite> write);
-  // Refuses new writes, and finishes the accepted ones.
-  void Close();
-
-  // Returns once an entry after `index` is durable, or `stop` is requested.
-  void AwaitDurableAfter(LogIndex index, const std::stop_token& stop);
-  size_t queued_bytes() const;
+  void Submit(std::unique_ptr<QueuedWrite> write) override;
+  void Close() override;
+  void AwaitDurableAfter(LogIndex index, const std::stop_token& stop) override;
+  size_t queued_bytes() const override;
 
  private:
   using Batch = std::vector<std::unique_ptr<QueuedWrite>>;

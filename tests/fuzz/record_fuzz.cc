@@ -43,14 +43,15 @@ void CheckMerge(const Record& a, const Record& b, const Record& c) {
 std::string Encode(const LogEntry& entry) {
   std::string bytes;
   AppendEntryHeader(bytes, entry.position, entry.stamp);
-  for (const auto& [kind, key, record] : entry.changes) AppendChange(bytes, kind, key, record);
+  for (const auto& [kind, key, record] : entry.changes)
+    AppendChange(bytes, kind, key, record.bytes());
   return bytes;
 }
 
 void CheckEntry(std::string_view bytes) {
   const std::optional<LogEntry> entry = LogEntry::Decode(bytes);
   if (!entry) return;
-  Require(store::StampOfEntry(bytes) == entry->stamp, "an entry has one stamp");
+  Require(store::EncodedEntry::Split(bytes)->stamp == entry->stamp, "an entry has one stamp");
   const std::optional<LogEntry> again = LogEntry::Decode(Encode(*entry));
   Require(again && Encode(*again) == Encode(*entry), "an entry survives encoding");
 }

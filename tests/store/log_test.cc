@@ -79,13 +79,13 @@ TEST_CASE("Positions count within an epoch, and each start has a new one", "[sto
 
   const std::vector<LogEntry> log = rig.ReadLog();
   REQUIRE(log.size() == 3);
-  const auto [node, epoch, sequence] = log[0].position;
+  const auto [origin, sequence] = log[0].position;
   CHECK(sequence == 1);
-  CHECK(log[1].position == Position{node, epoch, 2});
-  CHECK(log[2].position == Position{node, log[2].position.epoch, 1});
-  CHECK(log[2].position.epoch != epoch);
+  CHECK(log[1].position == Position{origin, 2});
+  CHECK(log[2].position == Position{{origin.node, log[2].position.origin.epoch}, 1});
+  CHECK(log[2].position.origin.epoch != origin.epoch);
   CHECK(log[2].stamp > log[1].stamp);
-  CHECK(log[2].stamp == rig.store().durable_stamp());
+  CHECK(rig.store().IsDurable(log[2].stamp));
   CHECK(rig.Get("a") == "3");
 }
 
@@ -101,9 +101,9 @@ TEST_CASE("An entry holds the merged record, and a repeat makes none", "[store][
   CHECK(log[1].changes[0].record == Record().Add(8, "a").Add(9, "b", 5));
 }
 
-TEST_CASE("An edit wins over a record from a node whose clock is ahead", "[store][log]") {
+TEST_CASE("An edit wins over a record from a node whose clock is a little ahead", "[store][log]") {
   StoreRig rig;
-  const Stamp ahead = StampClock(/*slot=*/1, /*salt=*/0).Next(rig.clock.Now() + 1h);
+  const Stamp ahead = StampClock(/*slot=*/1, /*salt=*/0).Next(rig.clock.Now() + kMaxClockLead);
   Must(Apply(rig, kNote, "key", Record().Add(kNoteText, "theirs", ahead)));
   CHECK(rig.ReadLog().back().stamp >= ahead);
   Must(rig.Put("key", "ours"));

@@ -102,7 +102,7 @@ void CheckLog(LinkRig& rig, Violations& violations) {
   std::map<uint64_t, uint64_t> sequences;  // By epoch.
   Stamp previous = 0;
   for (const LogEntry& entry : rig.storage.ReadLog()) {
-    if (entry.position.sequence != ++sequences[entry.position.epoch]) {
+    if (entry.position.sequence != ++sequences[entry.position.origin.epoch]) {
       violations.emplace_back("an epoch has a gap or a repeat");
     }
     if (entry.stamp <= std::exchange(previous, entry.stamp)) violations.emplace_back("stamps fall");

@@ -73,9 +73,9 @@ TEST_CASE("Damaged records and entries do not decode", "[store][record]") {
   CHECK_FALSE(Record::Decode(Record::Deletion(1).bytes() + record.bytes()));
 
   std::string entry;
-  AppendEntryHeader(entry, {1, 2, 3}, 4);
+  AppendEntryHeader(entry, {{1, 2}, 3}, 4);
   const size_t header_size = entry.size();
-  AppendChange(entry, testing::kNote, "key", record);
+  AppendChange(entry, testing::kNote, "key", record.bytes());
   CHECK(LogEntry::Decode(entry).value().changes.at(0).record == record);
   for (size_t size = 0; size < entry.size(); ++size) {
     CHECK(LogEntry::Decode(entry.substr(0, size)).has_value() == (size == header_size));

@@ -63,7 +63,7 @@ TEST_CASE("With ack=memory a write is answered before it is durable", "[store][c
   REQUIRE(Eventually([&] { return hold.caught(); }));
   CHECK(rig.Get("key") == "text");
   CHECK(rig.store().durable_index() == 0);
-  CHECK(rig.store().durable_stamp() == 0);
+  CHECK(rig.store().durable_index() == 0);
 
   SECTION("and a power cut loses it") {
     rig.disk.CutPower();
@@ -183,8 +183,8 @@ TEST_CASE("A disk fault pauses writes, not reads, and they resume in a new epoch
   CHECK(rig.Get("refused").empty());
   const std::vector<LogEntry> log = rig.ReadLog();
   CHECK(log.back().position.sequence == 1);
-  CHECK(log.back().position.epoch != log.at(1).position.epoch);
-  CHECK(log.back().position.node == log.front().position.node);
+  CHECK(log.back().position.origin.epoch != log.at(1).position.origin.epoch);
+  CHECK(log.back().position.origin.node == log.front().position.origin.node);
 }
 
 TEST_CASE("The store recovers with no write to prompt it", "[store]") {

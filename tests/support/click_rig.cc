@@ -17,7 +17,8 @@ ClickRig::ClickRig(clicks::Options initial, std::string region)
 }
 
 void ClickRig::Start() {
-  const clicks::Identity identity{region_, {4, 5, 6}, links.storage.directory.path()};
+  static constexpr HashKey kVisitorKey = {4, 5, 6};
+  const clicks::Identity identity{region_, kVisitorKey, links.storage.directory.path()};
   service_ = Must(
       clicks::ClickService::Start(links.storage.store(), options, identity, clock(), entropy_));
   recorder_ = &service_->NewRecorder();

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "store/change_log.h"
 #include "support/eventually.h"
 #include "terse/base/files.h"
+#include "terse/store/change_log.h"
 
 namespace terse::testing {
 

@@ -2,11 +2,14 @@
 // follows a click from the redirect to the disk.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <shared_mutex>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
@@ -21,13 +24,13 @@
 
 namespace terse::clicks {
 
-class Aggregator;
 class Collector;
-class Upkeep;
+class Counting;
 
 struct Identity {
   std::string region;
-  HashKey visitor_key{};  // The installation's.
+  // The installation's. It is not read before the first click, and must outlive the service.
+  const HashKey& visitor_key;
   std::string scratch_directory;
 };
 
@@ -48,6 +51,9 @@ class ClickService {
                                                        const Identity& identity, const Clock& clock,
                                                        Entropy& entropy);
   ~ClickService();
+
+  // In a cluster: from now on, adopts the statistics that a snapshot brings.
+  void WatchForSnapshots();
 
   // For one thread. It lives as long as the service.
   Recorder& NewRecorder();
@@ -72,14 +78,20 @@ class ClickService {
   void CancelUpkeep();
 
  private:
-  ClickService(store::Store& store, const Options& options, const Clock& clock);
+  ClickService(store::Store& store, Options options, const Clock& clock);
+
+  // Holds the statistics in place, and fails while a snapshot's are taking their place.
+  StatusOr<std::shared_lock<std::shared_mutex>> Hold();
+  void AdoptIfAwaited();
 
   store::Store& store_;
-  const Duration retention_;
+  const Options options_;
   const Clock& clock_;
-  std::unique_ptr<Aggregator> aggregator_;
   std::unique_ptr<Collector> collector_;
-  std::unique_ptr<Upkeep> upkeep_;
+  std::shared_mutex mutex_;
+  std::atomic<bool> adopting_ = false;  // Turns readers away, lest they starve it.
+  std::unique_ptr<Counting> counting_;
+  std::jthread adopter_;
 };
 
 }  // namespace terse::clicks

@@ -51,7 +51,9 @@ struct Link {
   LinkId id = 0;
   store::Stamp version = 0;  // The stamp of its latest change.
   std::string name;
-  bool chosen = false;      // The name is an alias, not a generated code.
+  bool chosen = false;  // The name is an alias, not a generated code.
+  // Another link had the same name and kept it. This one's now ends in "~" and its id.
+  bool displaced = false;
   uint32_t generation = 0;  // How many deleted links had the name before.
   accounts::AccountId owner = accounts::kAdminAccount;
   Content content;

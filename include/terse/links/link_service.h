@@ -13,6 +13,7 @@
 #include "terse/base/page.h"
 #include "terse/base/random.h"
 #include "terse/base/status.h"
+#include "terse/cluster/cluster.h"
 #include "terse/links/link.h"
 #include "terse/links/options.h"
 #include "terse/store/store.h"
@@ -46,6 +47,12 @@ struct LinkSelector {
   std::optional<std::vector<store::Stamp>> versions;
 };
 
+// The live links that lost their name to another link.
+struct Conflicts {
+  uint64_t count = 0;
+  std::vector<Link> newest;
+};
+
 // Safe to call from any thread. The writes never wait, and call `done` on any thread; the reads
 // wait for the disk.
 class LinkService {
@@ -53,9 +60,10 @@ class LinkService {
   template <typename Result>
   using Done = absl::AnyInvocable<void(Result)>;
 
-  // Must live until `store` is closed.
+  // Must live until `store` is closed. `slot_key` is read at each create, so a node that is still
+  // empty can set it later. `cluster` is null on a single node.
   LinkService(store::Store& store, HotMap& hot_map, Options options, const HashKey& slot_key,
-              Entropy& entropy);
+              Entropy& entropy, cluster::Cluster* cluster = nullptr);
   ~LinkService();
 
   // The links that succeed commit together.
@@ -67,12 +75,14 @@ class LinkService {
   // Newest first.
   StatusOr<Page<Link>> List(const std::optional<std::string>& tag, const PageRequest& request);
   StatusOr<uint64_t> Count();
+  StatusOr<Conflicts> ListConflicts(size_t limit);
 
-  bool IsDurable(const Link& link) const { return link.version <= store_.durable_stamp(); }
+  bool IsDurable(const Link& link) const { return store_.IsDurable(link.version); }
   const Options& options() const { return options_; }
 
  private:
   store::Store& store_;
+  cluster::Cluster* const cluster_;
   const Options options_;
   const std::unique_ptr<store::Indexer> indexer_;
   const std::unique_ptr<Planner> planner_;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -31,25 +32,27 @@ class Resolver {
   using Loaded = absl::AnyInvocable<void(const StatusOr<Route>&)>;
 
   // `readers` must be stopped before the resolver is destroyed.
-  Resolver(store::Store& store, HotMap& hot_map, WorkerPool& readers)
-      : store_(store), hot_map_(hot_map), readers_(readers) {}
+  Resolver(store::Store& store, HotMap& hot_map, WorkerPool& readers, bool in_cluster = false)
+      : store_(store), hot_map_(hot_map), readers_(readers), in_cluster_(in_cluster) {}
 
   // Reads `name` on a worker. Concurrent calls for one name share a read, unless the link changed
-  // between them.
-  void Load(std::string_view name, Loaded loaded);
+  // between them. Once the node has `caught_up` with the other regions, no route is provisional.
+  void Load(std::string_view name, Loaded loaded, bool caught_up = false);
   // Reads `name` into the hot map, on the calling thread.
   Status Warm(std::string_view name);
 
  private:
-  using Flight = std::pair<std::string, HotMap::Ticket>;
+  using Flight = std::tuple<std::string, HotMap::Ticket, bool>;
+  enum class Depth : uint8_t { kMemory, kDisk, kCluster };
 
-  Status Fetch(std::string_view name, uint64_t hash, bool may_wait,
+  Status Fetch(std::string_view name, uint64_t hash, Depth depth,
                absl::FunctionRef<void(const Route&)> use);
   void Land(const Flight& flight, const StatusOr<Route>& route);
 
   store::Store& store_;
   HotMap& hot_map_;
   WorkerPool& readers_;
+  const bool in_cluster_;
   std::mutex mutex_;
   absl::flat_hash_map<Flight, std::vector<Loaded>> flights_;
 };

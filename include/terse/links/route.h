@@ -20,6 +20,9 @@ struct Route {
   Window window;
   std::optional<uint16_t> redirect_status;
   std::optional<uint32_t> cache_seconds;
+  // It is an alias in another spelling, and that spelling could be a new code of another region.
+  // Such a route is never in the hot map.
+  bool provisional = false;
 };
 
 }  // namespace terse::links

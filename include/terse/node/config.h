@@ -11,6 +11,7 @@
 #include "terse/base/log.h"
 #include "terse/base/status.h"
 #include "terse/clicks/options.h"
+#include "terse/cluster/options.h"
 #include "terse/http/address.h"
 #include "terse/http/server.h"
 #include "terse/links/options.h"
@@ -35,6 +36,9 @@ struct Config {
   links::Options links;  // An empty public_url stands for http://<listen>.
   redirect::Options redirect;
   clicks::Options clicks;
+  cluster::Options cluster;
+  std::optional<http::ListenAddress> cluster_listen;  // LoadConfig sets it in a cluster.
+  std::string cluster_secret_file;
 };
 
 // Each source beats the one before it.

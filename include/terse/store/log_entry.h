@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
+#include "terse/store/frontier.h"
 #include "terse/store/reader.h"
 #include "terse/store/record.h"
 #include "terse/store/stamp.h"
@@ -16,17 +19,7 @@ namespace terse::store {
 // An entry's place in this node's log, from 1 with no gaps. It means nothing to another node.
 using LogIndex = uint64_t;
 
-// An entry's identity on every node. A node draws a new epoch whenever it opens its store, so a
-// restored or copied node never repeats a position.
-struct Position {
-  uint64_t node = 0;
-  uint64_t epoch = 0;
-  uint64_t sequence = 0;  // From 1 within the epoch.
-
-  bool operator==(const Position&) const = default;
-};
-
-// Holds the whole record as merged, so applying it needs no earlier entry.
+// Holds the whole record as its origin had it, so applying it needs no earlier entry.
 struct Change {
   Kind kind{};
   std::string key;
@@ -42,14 +35,25 @@ struct LogEntry {
 
   LogIndex index = 0;  // Not part of the encoding.
   Position position;
-  Stamp stamp = 0;  // At least every stamp in `changes`.
+  Stamp stamp = 0;  // When this node logged it.
   std::vector<Change> changes;
 };
 
 // An encoded entry is its header followed by its changes.
 void AppendEntryHeader(std::string& out, const Position& position, Stamp stamp);
-void AppendChange(std::string& out, Kind kind, std::string_view key, const Record& record);
-// The stamp of an encoded entry.
-Stamp StampOfEntry(std::string_view bytes);
+void AppendChange(std::string& out, Kind kind, std::string_view key, std::string_view record);
+// Stops and returns false at the first that is malformed, or that `visit` returns false for.
+bool ForEachChange(
+    std::string_view changes,
+    absl::FunctionRef<bool(Kind kind, std::string_view key, std::string_view record)> visit);
+
+// An entry with only its header decoded. It points into the bytes.
+struct EncodedEntry {
+  static std::optional<EncodedEntry> Split(std::string_view bytes);
+
+  Position position;
+  Stamp stamp = 0;
+  std::string_view changes;
+};
 
 }  // namespace terse::store

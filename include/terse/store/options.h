@@ -20,6 +20,11 @@ struct Options {
   // Writes that are accepted but not yet durable. Past this, new ones are refused.
   uint64_t queue_bytes = 64 * kMiB;
   Duration log_retention = std::chrono::hours(24);
+  // Set where Store::HoldLog will be called: until then, the whole log is held.
+  bool log_held = false;
+  // Past this size, the log is trimmed whatever holds it.
+  uint64_t held_log_bytes = 16 * kGiB;
+  uint64_t node = 0;  // For the positions of its entries.
   uint8_t slot = 0;
   // The file system; null for the real one. It must outlive the store.
   rocksdb::Env* env = nullptr;

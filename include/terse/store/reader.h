@@ -24,19 +24,26 @@ enum class Table : uint8_t {
   kLog,         // The change log.
   kClicks,      // Pages of single clicks, appended in order and erased from the front.
   kStatistics,  // Pages of sums, appended in order.
+  kStaged,      // Another node's derived state, until it is adopted.
 };
-inline constexpr size_t kTableCount = 8;
+inline constexpr size_t kTableCount = 9;
 
-// What a record is. The numbers are stored. Kinds from 0x80 up are dropped by each node on its own
-// once the time in their kExpiryTag field has passed.
+// What a record is. The numbers are stored. Kinds from 0x40 to 0x5F are events, which are only ever
+// in the log. Kinds from 0x80 up are dropped by each node on its own once the time in their
+// kExpiryTag field has passed.
 enum class Kind : uint8_t {
   kInstallation = 1,
   kLink = 2,
   kApiKey = 3,
-  kClickSegment = 0x40,  // Only ever in the log.
+  kClaim = 4,
+  kRemoval = 5,
+  kClickSegment = 0x40,
   kReceipt = 0x80,
 };
 inline constexpr Tag kExpiryTag = 1;  // Unix milliseconds.
+
+inline bool IsEvent(Kind kind) { return (static_cast<uint8_t>(kind) & 0xE0) == 0x40; }
+inline bool Expires(Kind kind) { return static_cast<uint8_t>(kind) >= 0x80; }
 
 // A failed read looks like an absent key and is remembered in status(). Whoever lends out a Reader
 // checks that afterwards and throws the result away, so code that reads need not handle errors.
@@ -45,6 +52,9 @@ class Reader {
   // Returns whether to go on.
   using Visitor = absl::FunctionRef<bool(std::string_view key, std::string_view value)>;
   using RecordVisitor = absl::FunctionRef<bool(std::string_view key, const Record& record)>;
+
+  using EncodedVisitor =
+      absl::FunctionRef<bool(Kind kind, std::string_view key, std::string_view record)>;
 
   virtual ~Reader() = default;
 
@@ -57,6 +67,9 @@ class Reader {
   std::optional<Record> GetRecord(Kind kind, std::string_view key);
   // In order of key, leaving out tombstones.
   void ScanRecords(Kind kind, std::string_view from, RecordVisitor visit);
+  // Every record of every kind, tombstones first, from a `place` that starts empty. It is left at
+  // the record that `visit` refused. Returns whether it reached the end.
+  bool ScanEveryRecord(std::string& place, EncodedVisitor visit);
   uint64_t GetCounter(std::string_view name);
 
   void Fail(const Status& status) { status_.Update(status); }
@@ -66,6 +79,15 @@ class Reader {
   std::optional<Record> Decode(std::string bytes);
 
   Status status_;
+};
+
+// The store as it was at one moment, for reading in many steps. It keeps what has since been
+// overwritten on the disk, and fails once the store has been reopened.
+class Moment {
+ public:
+  virtual ~Moment() = default;
+  // Lends `read` a Reader and returns its status.
+  virtual Status Read(absl::FunctionRef<void(Reader&)> read) = 0;
 };
 
 }  // namespace terse::store

@@ -32,6 +32,7 @@ class Record {
 
   // Nothing if `bytes` is not a record.
   static std::optional<Record> Decode(std::string bytes);
+  static bool IsWellFormed(std::string_view bytes);
   static bool IsTombstone(std::string_view bytes);
   // Commutative, associative and idempotent: each field's latest value wins, and a delete beats
   // any edit.

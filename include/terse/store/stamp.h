@@ -16,6 +16,10 @@ inline constexpr int kSlotBits = 4;
 inline constexpr int kCounterBits = 16;
 inline constexpr uint8_t kSlots = 1 << kSlotBits;
 
+// A stamp further ahead of this node's clock does not move it, so one wrong clock cannot spread.
+inline constexpr Duration kMaxClockLead = std::chrono::seconds(10);
+
+inline uint8_t IssuerOf(Stamp stamp) { return stamp % kSlots; }
 inline Time TimeOf(Stamp stamp) { return FromUnixMillis(stamp >> (kSlotBits + kCounterBits)); }
 
 // Issues rising stamps, however the wall clock moves. For one thread at a time.
@@ -30,6 +34,11 @@ class StampClock {
     const uint64_t ticks =
         std::max((latest_ >> kSlotBits) + 1, (UnixMillis(now) << kCounterBits) | first_count_);
     return latest_ = (ticks << kSlotBits) | slot_;
+  }
+
+  // Greater than `earlier` too, however far ahead that is. It is not fit for an id.
+  Stamp NextAfter(Stamp earlier, Time now) {
+    return std::max(Next(now), (((earlier >> kSlotBits) + 1) << kSlotBits) | slot_);
   }
 
   // Makes every later stamp greater than `seen`.

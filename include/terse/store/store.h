@@ -1,7 +1,9 @@
 // Durable records, their indexes and the log of their changes.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <functional>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -28,10 +30,10 @@ namespace terse::store {
 
 class Database;
 class Ledger;
-class WriteQueue;
+class Queue;
 
-// Every method is safe from any thread. An event loop may call only Write, ReadFromMemory, health
-// and the durable_ methods; the others wait for the disk.
+// Every method is safe from any thread. An event loop may call only Write, ReadFromMemory, and
+// those from health to origin; the others wait for the disk.
 //
 // After a failed write or sync, every write fails and reads go on, until the store finds that the
 // disk works again and reopens itself.
@@ -40,10 +42,16 @@ class Store {
   // `clock` and `entropy` must outlive the store.
   static StatusOr<std::unique_ptr<Store>> Open(const Options& options, const Clock& clock,
                                                Entropy& entropy);
+  // From its parts, and with no thread of its own.
+  Store(Options options, const Clock& clock, std::unique_ptr<Database> database,
+        std::unique_ptr<Ledger> ledger, std::unique_ptr<Queue> queue);
   ~Store();
 
   // Before the first write of `kind`. `indexer` must live until Close has returned.
   void Register(Kind kind, Indexer& indexer);
+  // Before the first write. `notify` is called on any thread whenever more may be durable, until
+  // Close has returned, and must not block.
+  void OnDurable(std::function<void()> notify);
   // Refuses new writes, and makes the accepted ones durable. Reads go on.
   void Close();
 
@@ -63,6 +71,9 @@ class Store {
   auto ReadFromMemory(Function read) {
     return ReadAs<std::invoke_result_t<Function, Reader&>>(read, Access::kMemory);
   }
+
+  // Must not outlive the store.
+  StatusOr<std::unique_ptr<Moment>> Pin();
 
   // Queues `plan`, which takes a Transaction& and returns a Status or StatusOr. `done` gets that
   // result, or the store's error, on any thread, and must not block.
@@ -88,12 +99,17 @@ class Store {
 
   // Why writes fail, if they do.
   Status health() const;
-  // Every change stamped up to this is on disk.
-  Stamp durable_stamp() const;
+  // Whether the change with this stamp is on disk.
+  bool IsDurable(Stamp stamp) const;
+  LogIndex committed_index() const;
   LogIndex durable_index() const;
+  // Of the entries that this node writes now. It changes when the store is reopened.
+  Origin origin() const;
   // Returns once an entry after `index` is durable, or `stop` is requested.
   void AwaitDurableAfter(LogIndex index, const std::stop_token& stop);
 
+  // Keeps the entries after `index`, up to Options::held_log_bytes.
+  void HoldLog(LogIndex index) { held_ = index; }
   // Drops the log's entries that are past their retention and that every follower has dealt with.
   // The store does this by itself each minute.
   Status TrimLog();
@@ -129,9 +145,6 @@ class Store {
     std::optional<Result> result_;
   };
 
-  Store(Options options, const Clock& clock, std::unique_ptr<Database> database,
-        std::unique_ptr<Ledger> ledger);
-
   template <typename Result, typename Function>
   std::conditional_t<std::is_void_v<Result>, Status, StatusOr<Result>> ReadAs(Function& read,
                                                                               Access access) {
@@ -151,7 +164,8 @@ class Store {
   const Clock& clock_;
   const std::unique_ptr<Database> database_;
   const std::unique_ptr<Ledger> ledger_;
-  const std::unique_ptr<WriteQueue> queue_;
+  const std::unique_ptr<Queue> queue_;
+  std::atomic<LogIndex> held_;
   std::mutex compacting_;
   Duration next_purge_{};
   std::jthread housekeeper_;

@@ -7,12 +7,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <absl/container/btree_map.h>
 #include <absl/functional/any_invocable.h>
 
 #include "terse/base/clock.h"
+#include "terse/store/frontier.h"
 #include "terse/store/reader.h"
 #include "terse/store/record.h"
 #include "terse/store/stamp.h"
@@ -36,13 +38,19 @@ class Indexer {
 
 using Indexers = std::array<Indexer*, 256>;  // By Kind.
 
+// What one transaction changes in the database.
+struct Mutations {
+  // No value stands for an erased key.
+  using Writes = absl::btree_map<std::string, std::optional<std::string>, std::less<>>;
+
+  std::vector<std::pair<Table, std::string>> erased_prefixes;  // These go first.
+  std::array<Writes, kTableCount> writes;
+};
+
 // One batch of writes, which commits as a whole. Its reads see its own writes, and nothing else
 // writes meanwhile. There is no undo, so a caller checks first and changes last.
 class Transaction final : public Reader {
  public:
-  // No value stands for an erased key.
-  using Writes = absl::btree_map<std::string, std::optional<std::string>, std::less<>>;
-
   Transaction(Reader& committed, const Indexers& indexers, StampClock& stamps, Time now)
       : committed_(committed), indexers_(indexers), stamps_(stamps), now_(now) {}
 
@@ -51,6 +59,8 @@ class Transaction final : public Reader {
 
   Time now() const { return now_; }
   Stamp NextStamp() { return stamps_.Next(now_); }
+  // For an edit, which must beat what it replaces even if a wrong clock stamped that.
+  Stamp StampAfter(Stamp earlier) { return stamps_.NextAfter(earlier, now_); }
 
   // The only way in which a record changes: merges `incoming` into the stored record, updates its
   // indexes and logs the result. Does nothing if the stored record already has it all.
@@ -60,26 +70,54 @@ class Transaction final : public Reader {
   // Logs an event, which is not stored anywhere else.
   void Publish(Kind kind, std::string_view key, const Record& record);
 
+  // Applies an encoded entry from another node, and logs it under its own position. Does nothing
+  // if the store has it. Fails if it is malformed, or an earlier one of its origin is missing.
+  Status Replay(std::string_view entry);
+  // For a snapshot, whose entries are not shipped on. Absorb applies encoded changes, and logs
+  // those that are news. Recount only logs them. Skip adds what the snapshot stood for to the
+  // frontier.
+  Status Absorb(std::string_view changes);
+  Status Recount(std::string_view changes);
+  void Skip(const Frontier& entries);
+
   // For derived and node-local data, which is not logged.
   void Put(Table table, std::string key, std::string value);
   void Erase(Table table, std::string key);
+  // Erases the committed keys that start with `prefix`. This transaction's reads still see them.
+  void EraseCommitted(Table table, std::string prefix);
   void AddToCounter(std::string_view name, int64_t amount);
+  // Runs after every plan, so that an indexer can change records.
+  void Afterwards(absl::AnyInvocable<void()> action) { afterwards_.push_back(std::move(action)); }
   // Runs once the batch is readable, and before any of its writes is answered.
   void OnCommit(absl::AnyInvocable<void()> action) { on_commit_.push_back(std::move(action)); }
 
  private:
   friend class Ledger;
 
-  void Replace(Kind kind, std::string_view key, const Record* before, Record after);
-  Writes& writes(Table table) { return writes_.at(static_cast<size_t>(table)); }
+  struct Received {
+    Position position;
+    std::string changes;
+  };
+
+  // Each appends the result to `log`, unless that is null.
+  Status ApplyAll(std::string_view changes, std::string* log);
+  void Merge(Kind kind, std::string_view key, Record incoming, std::string* log);
+  void Replace(Kind kind, std::string_view key, const Record* before, Record after,
+               std::string* log);
+  void Observe(Stamp stamp);
+  Mutations::Writes& writes(Table table) {
+    return mutations_.writes.at(static_cast<size_t>(table));
+  }
 
   Reader& committed_;
   const Indexers& indexers_;
   StampClock& stamps_;
   const Time now_;
-  std::array<Writes, kTableCount> writes_;
+  Mutations mutations_;
   std::array<std::optional<std::string>, kTableCount> last_absent_;
-  std::string changes_;  // Encoded, for the log entry.
+  std::vector<Received> received_;  // Logged first, since the changes below may rest on them.
+  std::string changes_;             // Encoded, for this node's own entry.
+  std::vector<absl::AnyInvocable<void()>> afterwards_;
   std::vector<absl::AnyInvocable<void()>> on_commit_;
 };
 

@@ -11,8 +11,9 @@ namespace terse::store {
 
 // When a write is answered.
 enum class Ack : uint8_t {
-  kMemory,  // As soon as it is readable.
-  kDisk,    // Once it, and everything that it read, is durable.
+  kMemory,   // As soon as it is readable.
+  kDisk,     // Once it, and everything that it read, is durable.
+  kReplica,  // To the store, the same. The caller then waits for a second region.
 };
 
 class QueuedWrite {

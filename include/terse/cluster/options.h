@@ -1,0 +1,26 @@
+// Who is in a cluster.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace terse::cluster {
+
+struct Member {
+  bool operator==(const Member&) const = default;
+
+  std::string name;
+  std::string host;  // Where this node dials it: a name, or an IP address without brackets.
+  uint16_t port = 0;
+  // A region has one, and votes. An edge has none.
+  std::optional<uint8_t> slot;
+};
+
+struct Options {
+  std::string node;           // This node's name; empty on a single node.
+  std::vector<Member> nodes;  // This one included. No name or slot stands twice.
+};
+
+}  // namespace terse::cluster
