@@ -1,6 +1,6 @@
 # terse-bench: starts Terse and its peers, loads them, and prints a table of ratios.
 # docs/performance.md gives the method. Each folder uses only those above it:
-#   host/     processes, files and clocks of this machine
+#   host/     processes, files, sockets and clocks of this machine
 #   load/     made-up links and visitors, and the HTTP load generator
 #   servers/  Terse and each peer, configured and filled
 #   rows/     the measurements and their table

@@ -86,6 +86,10 @@ Nanos Process::CpuTime() const { return wait_status_ ? final_cpu_time_ : CpuTime
 
 std::string Process::Output() const { return ReadText(OutputPath(command_)).value_or(""); }
 
+void Process::Signal(int signal) {
+  if (!HasEnded()) kill(pid_, signal);
+}
+
 Status Process::CheckRunning() { return HasEnded() ? DescribeEnd() : OkStatus(); }
 
 Status Process::Wait() {
@@ -94,7 +98,7 @@ Status Process::Wait() {
 }
 
 Status Process::Stop() {
-  if (!HasEnded()) kill(pid_, command_.stop_signal);
+  Signal(command_.stop_signal);
   // Not WaitFor: this is also the clean-up after an interrupt.
   const auto deadline = SteadyClock::now() + 1min;
   while (!HasEnded()) {

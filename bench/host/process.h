@@ -44,6 +44,8 @@ class Process {
   Nanos CpuTime() const;
   std::string Output() const;
 
+  // Does nothing once it has ended.
+  void Signal(int signal);
   Status CheckRunning();
   // Both fail unless it ends with exit code 0.
   Status Wait();

@@ -2,8 +2,10 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace terse::bench {
@@ -46,14 +48,24 @@ StatusOr<Descriptor> Connect(uint16_t port) {
   return result;
 }
 
-StatusOr<uint16_t> FreePort() {
-  TERSE_ASSIGN(const Descriptor listener, Listen(0));
+StatusOr<Descriptor> Accept(const Descriptor& listener) {
+  Descriptor result(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  if (!result.valid()) return SystemError("accepting");
+  return result;
+}
+
+StatusOr<uint16_t> PortOf(const Descriptor& listener) {
   sockaddr_in address = {};
   socklen_t size = sizeof address;
   if (getsockname(listener.get(), Generic(address), &size) != 0) {
-    return SystemError("finding a free port");
+    return SystemError("finding a listener's port");
   }
   return ntohs(address.sin_port);
+}
+
+StatusOr<uint16_t> FreePort() {
+  TERSE_ASSIGN(const Descriptor listener, Listen(0));
+  return PortOf(listener);
 }
 
 bool IsListening(uint16_t port) {
@@ -61,6 +73,15 @@ bool IsListening(uint16_t port) {
   sockaddr_in peer = {};
   socklen_t size = sizeof peer;
   return probe.ok() && getpeername(probe->get(), Generic(peer), &size) == 0;
+}
+
+void AwaitSockets(std::span<pollfd> sockets, Instant deadline) {
+  const Nanos left = std::max<Nanos>(deadline - SteadyClock::now(), {});
+  const timespec timeout = {.tv_sec = left / 1s, .tv_nsec = (left % 1s).count()};
+  // Timers are 50 µs late by default. That is restored, since a child would inherit the change.
+  prctl(PR_SET_TIMERSLACK, 1);
+  ppoll(sockets.data(), sockets.size(), &timeout, nullptr);
+  prctl(PR_SET_TIMERSLACK, 0);
 }
 
 }  // namespace terse::bench

@@ -1,5 +1,6 @@
 #include "host/waiting.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <thread>
@@ -7,14 +8,14 @@
 namespace terse::bench {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+std::atomic<bool> interrupted = false;
 
 }  // namespace
 
 void CatchInterrupts() {
   struct sigaction action = {};
   action.sa_flags = SA_RESTART;
-  action.sa_handler = [](int) { interrupted = 1; };
+  action.sa_handler = [](int) { interrupted = true; };
   // SIGPIPE too: a reader of the output that goes away must not skip the clean-up.
   for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaction(signal, &action, nullptr);
 }

@@ -11,6 +11,7 @@
 namespace terse::bench {
 
 using SteadyClock = std::chrono::steady_clock;
+using Instant = SteadyClock::time_point;
 using Nanos = std::chrono::nanoseconds;
 using std::chrono_literals::operator""us;   // NOLINT(misc-unused-using-decls)
 using std::chrono_literals::operator""ms;   // NOLINT(misc-unused-using-decls)
@@ -18,6 +19,7 @@ using std::chrono_literals::operator""s;    // NOLINT(misc-unused-using-decls)
 using std::chrono_literals::operator""min;  // NOLINT(misc-unused-using-decls)
 
 inline double InSeconds(Nanos time) { return std::chrono::duration<double>(time).count(); }
+inline double InMillis(Nanos time) { return InSeconds(time) * 1e3; }
 inline double InMicros(Nanos time) { return InSeconds(time) * 1e6; }
 inline Nanos FromSeconds(double seconds) { return Nanos(static_cast<int64_t>(seconds * 1e9)); }
 

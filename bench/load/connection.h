@@ -20,6 +20,8 @@ class Connection {
       : port_(port), traffic_(&traffic), one_use_(one_use) {}
 
   bool busy() const { return !tickets_.empty() || (one_use_ && socket_.valid()); }
+  // What a busy connection waits for.
+  pollfd awaited() const { return (unsent_.empty() ? Readable : Writable)(socket_.get()); }
 
   // Sends `count` requests at once. Only when not busy.
   Status Send(size_t count);

@@ -8,6 +8,7 @@ namespace terse::bench {
 namespace {
 
 constexpr size_t kScratchBytes = 64 * 1024;
+constexpr Nanos kLongestSleep = 100ms;
 
 // The connections of an open-loop run, and when the request on each busy one was due.
 class Flights {
@@ -46,9 +47,9 @@ class Flights {
   std::vector<Flight> busy_;
 };
 
-class OneGet : public Traffic {
+class SameRequest : public Traffic {
  public:
-  OneGet(std::string request, std::string& body) : request_(std::move(request)), body_(body) {}
+  SameRequest(std::string request, std::string& body) : request_(std::move(request)), body_(body) {}
 
   uint64_t AppendRequest(std::string& out) override {
     out += request_;
@@ -87,6 +88,7 @@ StatusOr<uint64_t> HttpLoad::Run(Limit limit) {
     const auto now = SteadyClock::now();
     if (now >= end) tally.unsent = 0;
     TERSE_TRY(watchdog.Check(now, tally.units));
+    if (shape_.blocks) AwaitReply(now + kLongestSleep);
     if (tally.units == units_before) std::this_thread::sleep_for(shape_.pause);
   }
 }
@@ -108,6 +110,14 @@ StatusOr<bool> HttpLoad::Pass(Tally& tally) {
   return busy;
 }
 
+void HttpLoad::AwaitReply(Instant deadline) const {
+  std::vector<pollfd> sockets;
+  for (const Connection& connection : connections_) {
+    if (connection.busy()) sockets.push_back(connection.awaited());
+  }
+  AwaitSockets(sockets, deadline);
+}
+
 StatusOr<std::vector<double>> HttpLoad::RunAtRate(double rate, Nanos time) {
   // Touched beforehand, so that no page fault of the client's counts as latency.
   std::vector<double> latencies(static_cast<size_t>(rate * InSeconds(time) * 1.1));
@@ -117,6 +127,9 @@ StatusOr<std::vector<double>> HttpLoad::RunAtRate(double rate, Nanos time) {
   auto due = SteadyClock::now();
   const auto end = due + time;
   while (due < end || flights.any()) {
+    if (shape_.blocks) {
+      AwaitReply(due < end && flights.has_room() ? due : SteadyClock::now() + kLongestSleep);
+    }
     const auto now = SteadyClock::now();
     while (due <= now && due < end && flights.has_room()) {
       TERSE_TRY(flights.Send(due));
@@ -128,12 +141,22 @@ StatusOr<std::vector<double>> HttpLoad::RunAtRate(double rate, Nanos time) {
   return latencies;
 }
 
+Fetcher::Fetcher(uint16_t port, std::string_view method, std::string_view path,
+                 std::string_view headers)
+    : path_(path),
+      load_(port,
+            std::make_unique<SameRequest>(
+                StrFormat("%s %s HTTP/1.1\r\nHost: localhost\r\n%s\r\n", method, path, headers),
+                body_),
+            {.connections = 1, .blocks = true}) {}
+
+StatusOr<std::string> Fetcher::Fetch() {
+  TERSE_TRY(Within(path_, load_.Run({.requests = 1}).status()));
+  return body_;
+}
+
 StatusOr<std::string> Fetch(uint16_t port, std::string_view path, std::string_view headers) {
-  std::string body;
-  const auto request = StrFormat("GET %s HTTP/1.1\r\nHost: localhost\r\n%s\r\n", path, headers);
-  HttpLoad load(port, std::make_unique<OneGet>(request, body), {.connections = 1, .pause = 50us});
-  TERSE_TRY(Within(path, load.Run({.requests = 1}).status()));
-  return body;
+  return Fetcher(port, "GET", path, headers).Fetch();
 }
 
 }  // namespace terse::bench

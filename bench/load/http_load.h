@@ -17,10 +17,11 @@ struct Shape {
   size_t depth = 1;      // Requests pipelined at once.
   bool one_use = false;  // A connection per request.
   Nanos pause{};         // Sleep after a pass that finds no reply; zero spins.
+  bool blocks = false;   // Sleep until a reply comes instead, for a core that others need.
 };
 
-// Tries its sockets in turn instead of waiting in epoll. That costs less than any server does, and
-// no server pays for waking its client.
+// Unless it `blocks`, tries its sockets in turn instead of waiting in epoll. That costs less than
+// any server does, and no server pays for waking its client.
 class HttpLoad : public Load {
  public:
   HttpLoad(uint16_t port, std::unique_ptr<Traffic> traffic, Shape shape = {});
@@ -41,6 +42,7 @@ class HttpLoad : public Load {
   };
   // Gives each connection one turn. False if none is busy afterwards.
   StatusOr<bool> Pass(Tally& tally);
+  void AwaitReply(Instant deadline) const;
 
   std::unique_ptr<Traffic> traffic_;
   Shape shape_;
@@ -50,7 +52,23 @@ class HttpLoad : public Load {
   Random arrivals_{30};
 };
 
-// The body of a 200 reply to one GET. `headers` are whole lines.
+// Repeats one request without a body, on one connection. `headers` are whole lines.
+class Fetcher {
+ public:
+  Fetcher(uint16_t port, std::string_view method, std::string_view path, std::string_view headers);
+  Fetcher(const Fetcher&) = delete;
+  Fetcher& operator=(const Fetcher&) = delete;
+
+  // The body of a 200 reply.
+  StatusOr<std::string> Fetch();
+
+ private:
+  std::string path_;
+  std::string body_;
+  HttpLoad load_;
+};
+
+// The same for a single GET.
 StatusOr<std::string> Fetch(uint16_t port, std::string_view path, std::string_view headers = {});
 
 }  // namespace terse::bench

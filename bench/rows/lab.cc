@@ -57,6 +57,31 @@ StatusOr<std::unique_ptr<Server>> Lab::NewFloor(std::string_view loop) {
   return StartFloor(std::move(site), loop);
 }
 
+StatusOr<Regions> Lab::NewRegions(size_t measured) {
+  TERSE_TRY(Links().status());
+  TERSE_ASSIGN(Regions regions, StoppedRegions(measured));
+  TERSE_TRY(regions[0].CopyFrom(*original_.server));
+  TERSE_TRY(regions.Start());
+  return regions;
+}
+
+StatusOr<Regions> Lab::NewEmptyRegions(size_t measured) {
+  TERSE_ASSIGN(Regions regions, StoppedRegions(measured));
+  TERSE_TRY(regions.Start());
+  return regions;
+}
+
+StatusOr<Publisher> Lab::NewPublisher(std::span<const Link> links) {
+  TERSE_ASSIGN(Site site, NewSite("PostgreSQL's publisher", cores_.all));
+  TERSE_ASSIGN(auto server, Postgres::Start(std::move(site), links, kPublisherSettings));
+  return Publisher::Create(std::move(server));
+}
+
+StatusOr<std::unique_ptr<Postgres>> Lab::NewSubscriber() {
+  TERSE_ASSIGN(Site site, NewSite("PostgreSQL's subscriber", cores_.server));
+  return Postgres::Start(std::move(site), {}, kSubscriberSettings);
+}
+
 StatusOr<FilledTerse> Lab::Fill(uint64_t count, uint64_t keep_every) {
   TERSE_ASSIGN(Site site, NewSite(StrFormat("Terse to hold %d links", count), cores_.all));
   auto server = std::make_unique<TerseServer>(std::move(site), options_.terse, Environment());
@@ -84,6 +109,15 @@ StatusOr<Server*> Lab::SharedPeer(std::unique_ptr<Server>& slot, std::string nam
     TERSE_ASSIGN(slot, start(std::move(site), links));
   }
   return slot.get();
+}
+
+StatusOr<Regions> Lab::StoppedRegions(size_t measured) const {
+  std::vector<Site> sites;
+  for (size_t slot = 0; slot < kRegions; ++slot) {
+    const CoreList& cores = slot == measured ? cores_.server : cores_.all;
+    TERSE_ASSIGN(sites.emplace_back(), NewSite(StrFormat("region-%d", slot), cores));
+  }
+  return Regions::Create(std::move(sites), options_.terse);
 }
 
 StatusOr<Site> Lab::NewSite(std::string name, const CoreList& cores) const {

@@ -8,6 +8,8 @@
 
 #include "options.h"
 #include "servers/postgres.h"
+#include "servers/postgres_replication.h"
+#include "servers/regions.h"
 #include "servers/terse_server.h"
 
 namespace terse::bench {
@@ -26,6 +28,8 @@ class Lab {
 
   const Options& options() const { return options_; }
   Nanos turn() const { return FromSeconds(options_.seconds); }
+  // Longer, so that the last few commits of a turn, in small groups, weigh little.
+  Nanos write_turn() const { return 2 * turn(); }
 
   // What every server below holds. Valid as long as the lab.
   StatusOr<std::span<const Link>> Links();
@@ -42,6 +46,14 @@ class Lab {
   StatusOr<std::unique_ptr<Postgres>> NewPostgres(std::string name, std::span<const Link> links);
   StatusOr<std::unique_ptr<Server>> NewFloor(std::string_view loop);
 
+  // Running and settled. The region with the slot `measured` is on the server core, and the others
+  // may use any.
+  StatusOr<Regions> NewRegions(size_t measured);
+  StatusOr<Regions> NewEmptyRegions(size_t measured);
+  // Likewise, the publisher may use any core, and the empty subscriber is on the server core.
+  StatusOr<Publisher> NewPublisher(std::span<const Link> links);
+  StatusOr<std::unique_ptr<Postgres>> NewSubscriber();
+
   // A Terse with `count` links of its own, filled on all cores.
   StatusOr<FilledTerse> Fill(uint64_t count, uint64_t keep_every = 1);
   // A stopped copy of `source`, on the server core.
@@ -52,6 +64,7 @@ class Lab {
   using PeerStarter = StatusOr<std::unique_ptr<Server>> (*)(Site, std::span<const Link>);
 
   StatusOr<Server*> SharedPeer(std::unique_ptr<Server>& slot, std::string name, PeerStarter start);
+  StatusOr<Regions> StoppedRegions(size_t measured) const;
   StatusOr<Site> NewSite(std::string name, const CoreList& cores) const;
 
   Options options_;

@@ -33,6 +33,13 @@ constexpr auto kRows = std::to_array<Row>({
     {"click-disk", MeasureClickDisk},
     {"statistics", MeasureStatistics},
     {"soak", MeasureSoak},
+    {"region-creates", MeasureRegionCreates},
+    {"aliases", MeasureAliases},
+    {"replica-ack", MeasureReplicaAck},
+    {"visibility", MeasureVisibility},
+    {"replay", MeasureReplay},
+    {"snapshot", MeasureSnapshot},
+    {"outage", MeasureOutage},
 });
 
 // The first number that a program prints when asked for its version.

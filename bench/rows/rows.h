@@ -38,6 +38,19 @@ StatusOr<Lines> MeasureClickDisk(Lab& lab);
 // statistics_row.cc
 StatusOr<Lines> MeasureStatistics(Lab& lab);
 
+// region_write_rows.cc
+StatusOr<Lines> MeasureRegionCreates(Lab& lab);
+StatusOr<Lines> MeasureAliases(Lab& lab);
+StatusOr<Lines> MeasureReplicaAck(Lab& lab);
+StatusOr<Lines> MeasureVisibility(Lab& lab);
+
+// catch_up_rows.cc
+StatusOr<Lines> MeasureReplay(Lab& lab);
+StatusOr<Lines> MeasureSnapshot(Lab& lab);
+
+// outage_row.cc
+StatusOr<Lines> MeasureOutage(Lab& lab);
+
 std::vector<std::string> RowNames();
 
 // Measures the chosen rows and prints their table to stdout. A row that fails ends the run, and

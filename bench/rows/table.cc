@@ -33,6 +33,16 @@ std::string FormatVerdict(const Line& line) {
                    met ? "met" : "missed");
 }
 
+std::string FormatLine(const Line& line) {
+  if (line.target.kind == Target::kZero) {
+    const double count = Quantile(line.terse.values, 1);
+    return StrFormat("| %s | %.0f %s | | | 0 | %s |\n", line.work, count, line.unit,
+                     count == 0 ? "met" : "missed");
+  }
+  return StrFormat("| %s | %s | %s: %s | %s |\n", line.work, FormatFigure(line.terse, line.unit),
+                   line.peer.name, FormatFigure(line.peer, line.unit), FormatVerdict(line));
+}
+
 }  // namespace
 
 double Quantile(std::vector<double> values, double fraction) {
@@ -46,11 +56,7 @@ double Quantile(std::vector<double> values, double fraction) {
 std::string FormatTable(std::span<const Line> lines) {
   std::string table =
       "| Work | Terse | Peer | Ratio | Target | Result |\n|---|---|---|---|---|---|\n";
-  for (const Line& line : lines) {
-    table +=
-        StrFormat("| %s | %s | %s: %s | %s |\n", line.work, FormatFigure(line.terse, line.unit),
-                  line.peer.name, FormatFigure(line.peer, line.unit), FormatVerdict(line));
-  }
+  for (const Line& line : lines) table += FormatLine(line);
   return table;
 }
 

@@ -25,7 +25,8 @@ inline double Per(uint64_t amount, uint64_t count) {
 
 struct Target {
   // kAtLeast and kNone take the ratio as the peer's figure over Terse's; kAtMost, the inverse.
-  enum Kind : uint8_t { kNone, kAtLeast, kAtMost };
+  // kZero is for a count, and has no peer.
+  enum Kind : uint8_t { kNone, kAtLeast, kAtMost, kZero };
   Kind kind = kNone;
   double ratio = 0;
 };

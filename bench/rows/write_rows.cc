@@ -5,9 +5,6 @@
 namespace terse::bench {
 namespace {
 
-// Write turns are longer, so that the last few commits of a turn, in small groups, weigh little.
-constexpr int kTurnFactor = 2;
-
 // Servers that each start from the same links, and their writers.
 class Writers {
  public:
@@ -31,7 +28,7 @@ class Writers {
 
   // The cost of a link to each, in the order added.
   StatusOr<std::vector<Series>> Compare() {
-    return CompareTotalCosts(lab_.options().rounds, kTurnFactor * lab_.turn(), contenders_);
+    return CompareTotalCosts(lab_.options().rounds, lab_.write_turn(), contenders_);
   }
 
  private:

@@ -1,7 +1,6 @@
 #include "servers/postgres.h"
 
 #include <cstring>
-#include <random>
 #include <utility>
 
 #include "terse/base/text.h"
@@ -26,7 +25,8 @@ wal_level = minimal
 max_wal_senders = 0
 plan_cache_mode = force_generic_plan
 jit = off
-)";
+client_min_messages = warning
+%s)";
 
 constexpr const char* kSchema = R"(
 CREATE TABLE links (
@@ -34,12 +34,6 @@ CREATE TABLE links (
   code text COLLATE "C" PRIMARY KEY,
   url text NOT NULL)
 )";
-
-// Keeps the machine's other users out of the cluster.
-std::string NewPassword() {
-  std::random_device source;
-  return StrFormat("%08x%08x%08x%08x", source(), source(), source(), source());
-}
 
 }  // namespace
 
@@ -63,27 +57,34 @@ Path PostgresProgram(std::string_view name) {
   return newest.empty() ? name : newest;
 }
 
-StatusOr<std::unique_ptr<Postgres>> Postgres::Start(Site site, std::span<const Link> links) {
+StatusOr<std::unique_ptr<Postgres>> Postgres::Start(Site site, std::span<const Link> links,
+                                                    std::string_view settings) {
   auto server = std::make_unique<Postgres>(std::move(site));
-  TERSE_TRY(server->CreateCluster());
+  TERSE_TRY(server->CreateCluster(settings));
   // SIGQUIT skips the last checkpoint, of data that is about to be removed.
   const Command command{.arguments = {PostgresProgram("postgres"), "-D", "data"},
                         .unprivileged = true,
                         .stop_signal = SIGQUIT};
   TERSE_TRY(server->Launch(command, [&] { return server->Connect().ok(); }).status());
   TERSE_ASSIGN(server->admin_, server->Connect());
-  TERSE_TRY(server->Fill(links));
+  // The index exists during the COPY, so that its pages are as full as after ordinary inserts.
+  TERSE_TRY(server->Execute(kSchema).status());
+  TERSE_TRY(server->Add(links));
+  TERSE_TRY(server->Vacuum());
   return server;
 }
 
-Postgres::Postgres(Site site) : Server(std::move(site)), password_(NewPassword()) {}
+Postgres::Postgres(Site site) : Server(std::move(site)), password_(NewSecret()) {}
 
-StatusOr<PgConnection> Postgres::Connect() const {
-  const std::string settings = StrFormat(
+std::string Postgres::ConnectionString(uint16_t via_port) const {
+  return StrFormat(
       "hostaddr=127.0.0.1 port=%d dbname=postgres user=bench password=%s sslmode=disable "
       "gssencmode=disable",
-      port(), password_);
-  PgConnection connection(PQconnectdb(settings.c_str()), PQfinish);
+      via_port, password_);
+}
+
+StatusOr<PgConnection> Postgres::Connect() const {
+  PgConnection connection(PQconnectdb(ConnectionString(port()).c_str()), PQfinish);
   if (PQstatus(connection.get()) != CONNECTION_OK) return LastError(connection);
   return connection;
 }
@@ -99,23 +100,24 @@ Status Postgres::Settle() {
   return AwaitQuiet();
 }
 
-Status Postgres::CreateCluster() {
+Status Postgres::CreateCluster(std::string_view settings) {
   TERSE_TRY(WriteFile(folder() / "password", password_));
   TERSE_TRY(RunTool(
       {.arguments = {PostgresProgram("initdb"), "--pgdata=data", "--username=bench", "--auth=md5",
                      "--pwfile=password", "--encoding=UTF8", "--locale=C", "--no-sync"},
        .unprivileged = true}));
-  return WriteFile(folder() / "data/postgresql.conf", StrFormat(kConfig, port()));
+  return WriteFile(folder() / "data/postgresql.conf", StrFormat(kConfig, port(), settings));
 }
 
-// The index exists during the COPY, so that its pages are as full as after ordinary inserts.
-Status Postgres::Fill(std::span<const Link> links) {
-  TERSE_TRY(Execute(kSchema).status());
-  TERSE_TRY(Copy("COPY links (code, url) FROM STDIN", [&]() -> std::string {
+Status Postgres::Add(std::span<const Link> links) {
+  return Copy("COPY links (code, url) FROM STDIN", [&]() -> std::string {
     if (links.empty()) return {};
     const Link& link = std::exchange(links, links.subspan(1)).front();
     return link.code + '\t' + link.url + '\n';
-  }));
+  });
+}
+
+Status Postgres::Vacuum() {
   TERSE_TRY(Execute("VACUUM ANALYZE links").status());
   return Settle();
 }

@@ -27,23 +27,30 @@ Path PostgresProgram(std::string_view name);
 
 class Postgres : public Server {
  public:
-  // A new cluster that holds `links`, vacuumed and checkpointed.
-  static StatusOr<std::unique_ptr<Postgres>> Start(Site site, std::span<const Link> links);
+  // A new cluster that holds `links`, vacuumed and checkpointed. `settings` are further lines of
+  // its configuration.
+  static StatusOr<std::unique_ptr<Postgres>> Start(Site site, std::span<const Link> links,
+                                                   std::string_view settings = {});
 
   explicit Postgres(Site site);
 
+  // For a client that reaches it at `via_port`.
+  std::string ConnectionString(uint16_t via_port) const;
   StatusOr<PgConnection> Connect() const;
-  // These two share one session.
+  // The rest share one session.
   StatusOr<PgResult> Execute(const char* sql);
   // Runs a COPY FROM STDIN with the text that `next` gives, until that is empty.
   Status Copy(const char* sql, const std::function<std::string()>& next);
+  // In one transaction.
+  Status Add(std::span<const Link> links);
+  // Also analyses the table, and settles.
+  Status Vacuum();
   // The table and its index after VACUUM FULL, without the write-ahead log.
   StatusOr<uint64_t> CompactedBytes();
   Status Settle() override;
 
  private:
-  Status CreateCluster();
-  Status Fill(std::span<const Link> links);
+  Status CreateCluster(std::string_view settings);
 
   std::string password_;
   PgConnection admin_{nullptr, PQfinish};

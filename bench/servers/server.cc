@@ -1,5 +1,6 @@
 #include "servers/server.h"
 
+#include <random>
 #include <thread>
 
 #include "host/sockets.h"
@@ -10,6 +11,11 @@ StatusOr<Site> Site::Create(std::string name, const Path& temp_dir, CoreList cor
   TERSE_ASSIGN(auto folder, TempFolder::Create(temp_dir));
   TERSE_ASSIGN(const uint16_t port, FreePort());
   return Site{std::move(name), std::move(folder), port, std::move(cores)};
+}
+
+std::string NewSecret() {
+  std::random_device source;
+  return StrFormat("%08x%08x%08x%08x", source(), source(), source(), source());
 }
 
 Server::~Server() {
@@ -25,7 +31,7 @@ Nanos Server::CpuTime() const {
 Status Server::Explain(const Status& status) {
   if (status.ok()) return status;
   std::this_thread::sleep_for(100ms);  // A dying process closes its sockets before it has ended.
-  const Status running = processes_.back()->CheckRunning();
+  const Status running = CheckRunning();
   return Within(name(), running.ok() ? status : running);
 }
 

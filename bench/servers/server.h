@@ -21,6 +21,12 @@ struct Site {
   CoreList cores;
 };
 
+// 32 random characters, which keep the machine's other users out of a server.
+std::string NewSecret();
+
+// Between looks at whether a server has caught up.
+inline constexpr Nanos kCatchUpPoll = 10ms;
+
 // One or more processes that answer on one port. The destructor stops them and removes their files.
 class Server {
  public:
@@ -37,13 +43,20 @@ class Server {
   Nanos CpuTime() const;
   // `status` under the server's name; or, if the server has died, how.
   Status Explain(const Status& status);
+  template <typename T>
+  StatusOr<T> Explain(StatusOr<T> result) {
+    TERSE_TRY(Explain(result.status()));
+    return result;
+  }
 
   // Starts one more process, in this server's folder and on its cores. Waits until it is `ready`,
   // and gives the time that took.
   StatusOr<Nanos> Launch(Command command, const std::function<bool()>& ready);
   // Runs a tool in this server's folder and on its cores. Its CPU time is not counted.
   Status RunTool(Command command) const;
-  // Stops the process launched last.
+  // These three concern the process launched last.
+  Status CheckRunning() { return processes_.back()->CheckRunning(); }
+  void Signal(int signal) { processes_.back()->Signal(signal); }
   Status Stop() { return processes_.back()->Stop(); }
 
   // Returns once the background work under way has ended.

@@ -51,14 +51,25 @@ StatusOr<ClickReport> ReadReport(const json::value& body) {
   return report;
 }
 
+StatusOr<ClusterStatus> ReadClusterStatus(const json::value& body) {
+  ClusterStatus cluster{.voting = body.at("voting").as_bool()};
+  for (const json::value& peer : body.at("peers").as_array()) {
+    const bool level = peer.at("lag_entries") == 0 && peer.at("missing_entries") == 0;
+    if (peer.at("state") == "up" && level) ++cluster.peers_in_step;
+    if (peer.at("state") == "down") ++cluster.peers_down;
+  }
+  return cluster;
+}
+
 class CreateTraffic : public Traffic {
  public:
   CreateTraffic(const TerseApi& api, CreatePlan plan)
       : plan_(std::move(plan)),
         urls_(plan_.urls_seed),
-        head_(
-            StrFormat("POST %s HTTP/1.1\r\nHost: localhost\r\n%sContent-Type: application/json\r\n",
-                      batched() ? "/api/v1/batch/links" : "/api/v1/links", Authorization(api))) {}
+        head_(StrFormat(
+            "POST %s%s HTTP/1.1\r\nHost: localhost\r\n%sContent-Type: application/json\r\n",
+            batched() ? "/api/v1/batch/links" : "/api/v1/links", plan_.query, Authorization(api))) {
+  }
 
   uint64_t AppendRequest(std::string& out) override {
     Urls& urls = pending_[++last_ticket_];
@@ -85,9 +96,13 @@ class CreateTraffic : public Traffic {
 
   bool batched() const { return plan_.links_per_request > 1; }
 
-  std::string Body(const Urls& urls) const {
+  std::string Body(const Urls& urls) {
     std::string list;
-    for (const std::string& url : urls) absl::StrAppendFormat(&list, R"({"url":"%s"},)", url);
+    for (const std::string& url : urls) {
+      absl::StrAppendFormat(&list, R"({"url":"%s")", url);
+      if (plan_.aliases) absl::StrAppendFormat(&list, R"(,"alias":"offer-%d")", ++last_alias_);
+      list += "},";
+    }
     list.pop_back();
     return batched() ? R"({"links":[)" + list + "]}" : list;
   }
@@ -118,24 +133,49 @@ class CreateTraffic : public Traffic {
   UrlMaker urls_;
   std::string head_;
   uint64_t last_ticket_ = 0;
+  uint64_t last_alias_ = 0;
   std::unordered_map<uint64_t, Urls> pending_;
 };
 
 }  // namespace
 
 StatusOr<TerseStatus> FetchStatus(const TerseApi& api) {
-  TERSE_ASSIGN(const std::string body, Fetch(api.port, "/api/v1/status", Authorization(api)));
+  Fetcher fetcher = StatusFetcher(api);
+  return FetchStatus(fetcher);
+}
+
+Fetcher StatusFetcher(const TerseApi& api) {
+  return {api.port, "GET", "/api/v1/status", Authorization(api)};
+}
+
+StatusOr<TerseStatus> FetchStatus(Fetcher& fetcher) {
+  TERSE_ASSIGN(const std::string body, fetcher.Fetch());
   return ReadJson(body, [](const json::value& status) -> StatusOr<TerseStatus> {
     const json::value& map = status.at("hot_map");
     const json::value& store = status.at("store");
     const json::value& clicks = status.at("clicks");
-    return TerseStatus{.hot_links = map.at("entries").to_number<uint64_t>(),
+    return TerseStatus{.links = status.at("links").to_number<uint64_t>(),
+                       .hot_links = map.at("entries").to_number<uint64_t>(),
                        .budget_bytes = map.at("budget_bytes").to_number<uint64_t>() +
                                        store.at("cache_budget_bytes").to_number<uint64_t>() +
                                        store.at("write_buffer_budget_bytes").to_number<uint64_t>(),
                        .dropped_clicks = clicks.at("dropped").to_number<uint64_t>(),
                        .working = map.at("warming").as_bool() || store.at("compacting").as_bool() ||
                                   clicks.at("waiting").to_number<uint64_t>() > 0};
+  });
+}
+
+StatusOr<ClusterStatus> FetchClusterStatus(const TerseApi& api) {
+  TERSE_ASSIGN(const std::string body, Fetch(api.port, "/api/v1/cluster", Authorization(api)));
+  return ReadJson(body, ReadClusterStatus);
+}
+
+Status VerifyCluster(const TerseApi& api) {
+  Fetcher fetcher(api.port, "POST", "/api/v1/cluster/verify", Authorization(api));
+  TERSE_ASSIGN(const std::string body, fetcher.Fetch());
+  return ReadJson(body, [&](const json::value& result) {
+    if (result.at("agreed").as_bool() && result.at("skipped") == 0) return OkStatus();
+    return Invalid(StrFormat("the regions are not known to agree: %s", body));
   });
 }
 

@@ -14,13 +14,33 @@ TerseServer::TerseServer(Site site, Path program, const Environment& settings)
 }
 
 StatusOr<Nanos> TerseServer::Start() {
-  const Command command{.arguments = {program_, "serve", "--data-dir", data(), "--listen",
-                                      StrFormat("127.0.0.1:%d", port())},
-                        .environment = settings_};
-  TERSE_ASSIGN(const Nanos time, Launch(command, [&] { return Fetch(port(), "/readyz").ok(); }));
-  TERSE_ASSIGN(const std::string key, ReadText(data() / "admin.key"));
-  api_.key = Trim(key.substr(0, key.find('\n')));
+  TERSE_ASSIGN(const Nanos time, LaunchUntil("/readyz"));
+  TERSE_TRY(UseKeyOf(*this));
   return time;
+}
+
+Status TerseServer::StartUnready() { return LaunchUntil("/healthz").status(); }
+
+Status TerseServer::AwaitReady() {
+  return WaitFor(name() + " to be ready", 10min, kCatchUpPoll, [&]() -> StatusOr<bool> {
+    TERSE_TRY(CheckRunning());
+    return Fetch(port(), "/readyz").ok();
+  });
+}
+
+Status TerseServer::AwaitLinks(uint64_t count) {
+  return WaitFor(name() + " to catch up", 10min, kCatchUpPoll, [&]() -> StatusOr<bool> {
+    TERSE_ASSIGN(const TerseStatus status, FetchStatus(api_));
+    if (status.links < count) return false;
+    TERSE_TRY(CheckCount("links", status.links, count));
+    return true;
+  });
+}
+
+Status TerseServer::UseKeyOf(const TerseServer& founder) {
+  TERSE_ASSIGN(const std::string key, ReadText(founder.data() / "admin.key"));
+  api_.key = Trim(key.substr(0, key.find('\n')));
+  return OkStatus();
 }
 
 Status TerseServer::CopyFrom(const TerseServer& source) {
@@ -88,6 +108,14 @@ Status TerseServer::Settle() {
   ForgetHotNames();
   TERSE_TRY(Start().status());
   return AwaitQuiet();
+}
+
+// Starts it, and gives the time until `path` answers 200.
+StatusOr<Nanos> TerseServer::LaunchUntil(std::string_view path) {
+  const Command command{.arguments = {program_, "serve", "--data-dir", data(), "--listen",
+                                      StrFormat("127.0.0.1:%d", port())},
+                        .environment = settings_};
+  return Launch(command, [&] { return Fetch(port(), path).ok(); });
 }
 
 StatusOr<bool> TerseServer::ReportsWork() {

@@ -27,6 +27,14 @@ class TerseServer : public Server {
   // Its data after a full compaction, without the change log and the hot names.
   StatusOr<uint64_t> CompactedBytes();
 
+  // For a region, whose readiness depends on the others. Returns once /healthz answers.
+  Status StartUnready();
+  Status AwaitReady();
+  // Returns once it has `count` links, and fails if it has more.
+  Status AwaitLinks(uint64_t count);
+  // Makes api() use the admin.key of `founder`.
+  Status UseKeyOf(const TerseServer& founder);
+
   // Creates `count` links, and gives every `keep_every`th of them.
   StatusOr<std::vector<Link>> Fill(uint64_t count, uint64_t keep_every);
   // Follows each of `links` once.
@@ -43,6 +51,7 @@ class TerseServer : public Server {
   Status Settle() override;
 
  private:
+  StatusOr<Nanos> LaunchUntil(std::string_view path);
   StatusOr<bool> ReportsWork() override;
   void ForgetHotNames() const;
 
