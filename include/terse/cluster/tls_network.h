@@ -15,4 +15,7 @@ namespace terse::cluster {
 StatusOr<std::unique_ptr<Network>> OpenTlsNetwork(Descriptor listener,
                                                   const std::string& secret_file);
 
+// Fails as OpenTlsNetwork would with this file.
+Status CheckSecretFile(const std::string& path);
+
 }  // namespace terse::cluster
