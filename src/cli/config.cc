@@ -1,12 +1,14 @@
 #include <iostream>
 
 #include "cli/config_flags.h"
+#include "terse/cluster/tls_network.h"
 
 namespace terse::cli {
 namespace {
 
 Status Check(const ConfigFlags& flags) {
-  TERSE_TRY(flags.Load().status());
+  TERSE_ASSIGN(const node::Config config, flags.Load());
+  if (!config.cluster.node.empty()) TERSE_TRY(cluster::CheckSecretFile(config.cluster_secret_file));
   std::cout << "The configuration is valid.\n";
   return OkStatus();
 }

@@ -109,6 +109,25 @@ struct Address {
   static std::string Print(const http::ListenAddress& at) { return TomlString(at.ToString()); }
 };
 
+struct OptionalAddress {
+  static StatusOr<std::optional<http::ListenAddress>> Parse(std::string_view text) {
+    if (text.empty()) return std::nullopt;
+    TERSE_ASSIGN(const http::ListenAddress address, Address::Parse(text));
+    return address;
+  }
+  static std::string Print(const std::optional<http::ListenAddress>& at) {
+    return at ? Address::Print(*at) : TomlString("");
+  }
+};
+
+struct OptionalNodeName {
+  static StatusOr<std::string> Parse(std::string_view text) {
+    if (!text.empty()) TERSE_TRY(CheckNodeName(text));
+    return std::string(text);
+  }
+  static std::string Print(std::string_view name) { return TomlString(name); }
+};
+
 struct PublicUrl {
   static StatusOr<std::string> Parse(std::string_view text) {
     if (text.empty()) return "";
@@ -167,6 +186,11 @@ struct List {
   }
 };
 
+template <typename Kind>
+constexpr bool kIsList = false;
+template <typename Kind>
+constexpr bool kIsList<List<Kind>> = true;
+
 // `field` gives the member of a Config that holds the setting.
 template <typename Field, typename Kind>
 Setting Declare(std::string_view key, Field field, const Kind& kind) {
@@ -175,13 +199,30 @@ Setting Declare(std::string_view key, Field field, const Kind& kind) {
             TERSE_ASSIGN(field(config), kind.Parse(text));
             return OkStatus();
           },
-          [field, kind](Config config) { return kind.Print(field(config)); },
-          requires {typename Kind::Items;
+          [field, kind](Config config) { return kind.Print(field(config)); }, kIsList<Kind>};
 }
-};  // namespace
-}  // namespace terse::node
 
 }  // namespace
+
+bool IsPlainName(std::string_view text) {
+  constexpr size_t kMaxLength = 63;
+  return !text.empty() && text.size() <= kMaxLength && std::ranges::all_of(text, [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  });
+}
+
+Status CheckNodeName(std::string_view name) {
+  if (!IsPlainName(name)) {
+    return Invalid(Quote(name) + " is not 1 to 63 ASCII letters, digits, '-', '_' and '.'");
+  }
+  for (const std::string_view reserved : {"unknown", "other", "direct"}) {
+    if (EqualsIgnoringCase(name, reserved))
+      return Invalid(Quote(name) + " is reserved by the statistics");
+  }
+  // In the path of a request, clients and proxies would resolve these away.
+  if (name == "." || name == "..") return Invalid(Quote(name) + " needs a letter or a digit");
+  return OkStatus();
+}
 
 #define FIELD(member) ([](Config& config) -> auto& { return config.member; })
 
@@ -213,7 +254,9 @@ std::span<const Setting> Settings() {
       Declare("analytics.buffer_size", FIELD(clicks.buffer_bytes), Size{64 * kKiB}),
       Declare("analytics.fold_clicks", FIELD(clicks.fold_clicks), Number{100, 100'000'000}),
       Declare("store.ack", FIELD(ack),
-              Choice<store::Ack>{{{store::Ack::kMemory, "memory"}, {store::Ack::kDisk, "disk"}}}),
+              Choice<store::Ack>{{{store::Ack::kMemory, "memory"},
+                                  {store::Ack::kDisk, "disk"},
+                                  {store::Ack::kReplica, "replica"}}}),
       Declare("store.cache_size", FIELD(store.cache_bytes), Size{kMiB}),
       Declare("store.write_buffer_size", FIELD(store.write_buffer_bytes), Size{4 * kMiB}),
       Declare("store.queue_size", FIELD(store.queue_bytes), Size{kMiB}),
@@ -223,6 +266,10 @@ std::span<const Setting> Settings() {
                                 {LogLevel::kInfo, "info"},
                                 {LogLevel::kWarning, "warning"},
                                 {LogLevel::kError, "error"}}}),
+      Declare("cluster.node", FIELD(cluster.node), OptionalNodeName{}),
+      Declare("cluster.listen", FIELD(cluster_listen), OptionalAddress{}),
+      Declare("cluster.secret_file", FIELD(cluster_secret_file), OptionalPath{}),
+      Declare("cluster.log_limit", FIELD(store.held_log_bytes), Size{64 * kKiB}),
   };
   return settings;
 }

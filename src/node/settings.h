@@ -23,4 +23,8 @@ struct Setting {
 // In the order of a printed file.
 std::span<const Setting> Settings();
 
+// 1 to 63 ASCII letters, digits, '-', '_' and '.'.
+bool IsPlainName(std::string_view text);
+Status CheckNodeName(std::string_view name);
+
 }  // namespace terse::node

@@ -7,6 +7,7 @@
 #include "invariant.h"
 #include "node/settings.h"
 #include "support/temp_dir.h"
+#include "terse/base/json_writer.h"
 #include "terse/base/text.h"
 
 namespace terse::node {
@@ -14,10 +15,22 @@ namespace {
 
 using testing::Require;
 
-void Check(const std::string& value) {
+StatusOr<Config> Load(const std::string& text) {
   static const testing::TempDir directory;
+  const std::string file = directory / "terse.toml";
+  std::ofstream(file) << text;
+  return LoadConfig({.file = file, .environment = {}, .flags = {}});
+}
+
+void CheckRoundTrip(const Config& config) {
+  const std::string printed = PrintConfig(config);
+  const StatusOr<Config> loaded = Load(printed);
+  Require(loaded.ok(), "a printed configuration loads: " + loaded.status().ToString());
+  Require(PrintConfig(*loaded) == printed, "a printed configuration loads to the same values");
+}
+
+void CheckAsSettings(const std::string& value) {
   Config config;
-  config.links.public_url = "https://s.example";
   for (const Setting& setting : Settings()) {
     const std::string before = setting.print(config);
     const Status set = setting.set(value, config);
@@ -28,18 +41,38 @@ void Check(const std::string& value) {
   }
   // Each is valid alone, but an archive with so short a retention is refused.
   if (config.clicks.retention < std::chrono::days(2)) config.clicks.archive_dir.clear();
-  const std::string printed = PrintConfig(config);
-  const std::string file = directory / "terse.toml";
-  std::ofstream(file) << printed;
-  const StatusOr<Config> loaded = LoadConfig({.file = file, .environment = {}, .flags = {}});
-  Require(loaded.ok(), "a printed configuration loads: " + loaded.status().ToString());
-  Require(PrintConfig(*loaded) == printed, "a printed configuration loads to the same values");
+  // So are a cluster's settings without the rest of the cluster.
+  if (config.cluster.node.empty()) config.cluster.node = "a";
+  config.cluster.nodes = {{config.cluster.node, "10.0.0.1", 1, 0},
+                          {config.cluster.node[0] == '0' ? "1" : "0", "10.0.0.2", 1, 1}};
+  if (!config.cluster_listen) config.cluster_listen = {"10.0.0.1", 1};
+  if (config.cluster_secret_file.empty()) config.cluster_secret_file = "secret";
+  if (config.links.public_url.empty()) config.links.public_url = "https://s.example";
+  CheckRoundTrip(config);
+}
+
+void CheckAsNode(const std::string& value) {
+  const std::string text = JsonWriter().Value(value).Take();
+  for (const std::string& fields :
+       {StrFormat("name = %s, address = 'b:1'", text), StrFormat("name = 'b', address = %s", text),
+        StrFormat("name = 'b', address = 'b:1', slot = %s", text)}) {
+    const StatusOr<Config> loaded = Load(StrFormat(R"(
+      http.public_url = 's.example'
+      [cluster]
+      node = 'a'
+      secret_file = 'secret'
+      nodes = [{name = 'a', address = '10.0.0.1:1', slot = 0}, {%s}])",
+                                                   fields));
+    if (loaded.ok()) CheckRoundTrip(*loaded);
+  }
 }
 
 }  // namespace
 }  // namespace terse::node
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  terse::node::Check(std::string(reinterpret_cast<const char*>(data), size));
+  const std::string value(reinterpret_cast<const char*>(data), size);
+  terse::node::CheckAsSettings(value);
+  terse::node::CheckAsNode(value);
   return 0;
 }

@@ -203,8 +203,94 @@ TEST_CASE("A fault in the file is named, with its line", "[config]") {
       {"links.app_schemes = ['sms', 1]", "list of strings"},
       {"hot_map.size = 256", "0 or a size from 64KiB"},
       {"store.cache_size = 0", "a size from 1MiB"},
-      {"store.ack = 'replica'", "not one of memory, disk"},
+      {"store.ack = 'quorum'", "not one of memory, disk, replica"},
+      {"store.ack = 'replica'", ":1: store.ack: \"replica\" needs a second region"},
   };
+  const ConfigFile file;
+  for (const auto& [text, cause] : rows) {
+    CAPTURE(text);
+    CHECK_THAT(ErrorOf(file.Load(text)),
+               Catch::StartsWith(file.Beside("terse.toml:")) && Contains(cause) && !Contains("\n"));
+  }
+}
+
+// Lines 1 to 4, and then three or four for each node.
+constexpr std::string_view kCluster =
+    "http.public_url = 's.example'\n[cluster]\nnode = 'a'\nsecret_file = 'secret'\n";
+
+std::string Node(std::string_view name, std::string_view address, std::string_view more = "") {
+  return StrFormat("[[cluster.nodes]]\nname = '%s'\naddress = '%s'\n%s\n", name, address, more);
+}
+
+TEST_CASE("A cluster's settings reach their fields, and print as they load", "[config]") {
+  const ConfigFile file;
+  const std::string text = StrFormat("store.ack = 'replica'\n%slog_limit = '1GiB'\n%s%s%s",
+                                     kCluster, Node("a", "10.0.0.1:7100", "slot = 15"),
+                                     Node("B_2.x", "West.example.:1", "slot = '0'"),
+                                     Node("edge-1", "[fd00:0::1]:65535"));
+  const Config config = file.Load(text).value();
+  CHECK(config.cluster.node == "a");
+  CHECK(config.cluster.nodes == std::vector<cluster::Member>{{"a", "10.0.0.1", 7100, 15},
+                                                             {"B_2.x", "west.example.", 1, 0},
+                                                             {"edge-1", "fd00::1", 65535, {}}});
+  CHECK(config.cluster_listen.value().ToString() == "10.0.0.1:7100");
+  CHECK(config.cluster_secret_file == file.Beside("secret"));
+  CHECK(config.store.held_log_bytes == kGiB);
+  CHECK(config.ack == store::Ack::kReplica);
+
+  const Config again = ConfigFile().Load(PrintConfig(config)).value();
+  CHECK(again.cluster.nodes == config.cluster.nodes);
+  CHECK(PrintConfig(again) == PrintConfig(config));
+
+  ConfigSources sources;
+  sources.environment = {{"TERSE_CLUSTER_NODE", "B_2.x"}};
+  CHECK_THAT(ErrorOf(file.Load(text, sources)),
+             Catch::StartsWith("TERSE_CLUSTER_NODE: cluster.listen is required"));
+  sources.environment["TERSE_CLUSTER_LISTEN"] = "[::]:7100";
+  CHECK(file.Load(text, sources).value().cluster_listen.value().ToString() == "[::]:7100");
+}
+
+TEST_CASE("A fault in a cluster's settings is named, with its line", "[config]") {
+  const std::string head(kCluster);
+  const std::string self = Node("a", "10.0.0.1:7100", "slot = 0");
+  const std::string one = head + self;
+  std::vector<std::pair<std::string, std::string>> rows = {
+      {one + Node("A", "b:1"), R"(:10: cluster.nodes.name: "A" is repeated; the node "a" has)"},
+      {one + Node("b", "10.0.0.1:7100"), R"(:11: cluster.nodes.address: "10.0.0.1:7100" is rep)"},
+      {one + Node("b", "b:1", "slot = 0"), R"(:12: cluster.nodes.slot: "0" is repeated)"},
+      {one + Node("b", "b:1", "slot = 16"), R"(:12: cluster.nodes.slot: "16" is not a whole)"},
+      {one + Node("b", "b:1", "slot = -1"), "from 0 to 15"},
+      {one + Node("b", "b:1", "slot = true"), ":12: cluster.nodes.slot: must be"},
+      {one + Node("b", "b:1", "slots = 1"), R"(the nearest is "cluster.nodes.slot")"},
+      {one + Node("b", "b:1", "listen = ''"), R"(the nearest is "cluster.listen")"},
+      {one + Node("b", "0.0.0.0:1"), ":11: cluster.nodes.address: \"0.0.0.0:1\" cannot be dialled"},
+      {one + Node("Other", "b:1"), R"(:10: cluster.nodes.name: "Other" is reserved)"},
+      {one + Node("..", "b:1"), "needs a letter or a digit"},
+      {one + "[[cluster.nodes]]\nname = 'b'", ":9: this node has no address"},
+      {one + "[[cluster.nodes]]\naddress = 'b:1'", ":9: this node has no name"},
+      {one + "[store]\nack = 'replica'\n" + Node("edge", "b:1"), ":10: store.ack"},
+      {head, R"(:3: cluster.node: "a" is not in [[cluster.nodes]], which lists no node)"},
+      {head + Node("b", "b:1", "slot = 0"), "which lists b"},
+      {head + Node("a", "10.0.0.1:1"), ":5: no node has a slot"},
+      {head + "[cluster.nodes]\nname = 'a'", ":5: each node needs its own [[cluster.nodes]]"},
+      {head + "[cluster.nodes]\n[cluster.nodes]\n", "double brackets"},
+      {head + "nodes = ['a']", "double brackets"},
+      {StrFormat("cluster.node = 'a'\n%s", self), ":1: a cluster needs cluster.secret_file"},
+      {head.substr(head.find('[')) + self, ":2: a cluster needs http.public_url"},
+      {self, ":1: cluster.nodes needs cluster.node"},
+      {"[cluster]\nlisten = '10.0.0.1:1'", ":2: cluster.listen needs cluster.node"},
+      {"[cluster]\nsecret_file = 'x'", ":2: cluster.secret_file needs cluster.node"},
+      {"[cluster]\nlog_limit = '1GiB'", ":2: cluster.log_limit needs cluster.node"},
+      {"[[nodes]]", R"(:1: unknown key "nodes"; the nearest is "cluster.nodes")"},
+  };
+  for (const std::string& name :
+       std::vector<std::string>{"", "a b", "zürich", std::string(64, 'x')}) {
+    rows.emplace_back(one + Node(name, "b:1"), "is not 1 to 63 ASCII letters");
+  }
+  for (const char* address : {"b", "7100", "b:", ":1", "b:0", "b:65536", "http://b:1", "fd00::1:1",
+                              "[b]:1", "10.0.0.256:1", "10.1:1", "a..b:1", "a b:1"}) {
+    rows.emplace_back(one + Node("b", address), "is not HOST:PORT");
+  }
   const ConfigFile file;
   for (const auto& [text, cause] : rows) {
     CAPTURE(text);
