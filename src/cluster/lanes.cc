@@ -47,7 +47,7 @@ void Index(store::Transaction& transaction, std::string_view key, Lane lane, boo
 std::optional<Lane> Lane::FromKey(std::string_view key) {
   ByteReader in(key);
   const Lane lane{in.Byte(), static_cast<uint16_t>(in.Varint())};
-  return lane.Key() == key ? std::optional(lane) : std::nullopt;
+  return lane.Key() == key && lane.slot < store::kSlots ? std::optional(lane) : std::nullopt;
 }
 
 std::string Lane::Key() const { return static_cast<char>(slot) + Varint(number); }
