@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "api/call.h"
+#include "api/held_request.h"
+#include "api/regions.h"
 #include "api/routes.h"
 #include "terse/base/text.h"
 #include "terse/base/units.h"
@@ -60,6 +62,10 @@ StatusOr<accounts::Caller> Identify(const Services& services, const http::Reques
 StatusOr<accounts::Caller> Admit(const Services& services, const Route& route,
                                  const http::Request& request) {
   accounts::Caller caller;
+  // An empty node knows no key, so only its socket can ask how it is doing.
+  const bool needs_keys = route.scope && !request.local;
+  TERSE_TRY(
+      CheckPhase(services, needs_keys ? std::max(route.needs, Route::Needs::kData) : route.needs));
   if (route.scope) {
     TERSE_ASSIGN(caller, Identify(services, request));
     if (!caller.scopes.Allow(*route.scope)) {
@@ -81,21 +87,67 @@ StatusOr<accounts::Caller> Admit(const Services& services, const Route& route,
 
 Status Run(const Services& services, Match match, const http::Request& request,
            http::Exchange& exchange) {
-  TERSE_ASSIGN(const accounts::Caller caller, Admit(services, *match.route, request));
-  TERSE_ASSIGN(http::Query query, http::Query::Parse(request.query, match.route->query));
+  const Route& route = *match.route;
+  TERSE_ASSIGN(const accounts::Caller caller, Admit(services, route, request));
+  TERSE_ASSIGN(http::Query query, http::Query::Parse(request.query, route.query));
   Call call{services, request, exchange, caller, std::move(match.parameter), std::move(query)};
-  return match.route->handle(call);
+  return route.needs == Route::Needs::kRegion ? RunWrite(route, call) : route.handle(call);
+}
+
+void Dispatch(const Services& services, Match match, const http::Request& request,
+              http::Exchange& exchange) {
+  if (match.route == nullptr) {
+    exchange.response() = ExplainNoRoute(request);
+  } else if (const Status ran = Run(services, std::move(match), request, exchange); !ran.ok()) {
+    exchange.response() = http::Problem(ran);
+  }
+}
+
+// Whether the request names a link, or has a key, that another region may just have made.
+bool MayNeedCatchUp(const Services& services, const Match& match, const http::Request& request) {
+  if (services.cluster == nullptr || match.route == nullptr || !match.route->scope) return false;
+  if (!request.local && request.header(http::Header::kAuthorization).empty()) return false;
+  return !match.parameter.empty() || !Identify(services, request).ok();
+}
+
+// Passes an answer on, or else catches up with the other regions and runs the request once more.
+http::Responder OnceMoreIfEarly(const Services& services, std::string held,
+                                http::Responder respond) {
+  return [&services, held = std::move(held),
+          respond = std::move(respond)](http::Response first) mutable {
+    if (!MayBeEarly(first)) return respond(std::move(first));
+    services.cluster->CatchUp([&services, held = std::move(held),
+                               respond = std::move(respond)](const Status& caught_up) mutable {
+      if (!caught_up.ok()) return respond(http::Problem(caught_up));
+      const http::Request request = *Release(held);
+      RunInto(std::move(respond), [&](http::Exchange& exchange) {
+        Dispatch(services, FindRoute(request), request, exchange);
+      });
+    });
+  };
 }
 
 }  // namespace
 
 void Handle(const Services& services, const http::Request& request, http::Exchange& exchange) {
   Match match = FindRoute(request);
-  if (match.route == nullptr) {
-    exchange.response() = ExplainNoRoute(request);
-  } else if (const Status ran = Run(services, std::move(match), request, exchange); !ran.ok()) {
-    exchange.response() = http::Problem(ran);
+  if (!MayNeedCatchUp(services, match, request)) {
+    Dispatch(services, std::move(match), request, exchange);
+    return;
   }
+  RunInto(OnceMoreIfEarly(services, Hold(request), exchange.Defer()),
+          [&](http::Exchange& first) { Dispatch(services, std::move(match), request, first); });
+}
+
+void ServeForwarded(const Services& services, std::string_view request,
+                    cluster::Done<std::string> respond) {
+  auto encode = [respond = std::move(respond)](const http::Response& response) mutable {
+    respond(EncodeResponse(response));
+  };
+  const std::optional<http::Request> released = Release(request);
+  if (!released) return encode(http::Problem(400, "an edge's request is malformed"));
+  RunInto(std::move(encode),
+          [&](http::Exchange& exchange) { Handle(services, *released, exchange); });
 }
 
 std::optional<http::Response> Screen(const Services& services, const http::Request& head) {

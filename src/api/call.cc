@@ -75,9 +75,8 @@ StatusOr<std::optional<store::Ack>> Call::ReadAck() const {
   if (!ack) return std::nullopt;
   if (ack == "disk") return store::Ack::kDisk;
   if (ack == "memory") return store::Ack::kMemory;
-  if (ack == "replica")
-    return Invalid("ack: replica needs a second region, and this node has none");
-  return Invalid("ack: must be disk or memory");
+  if (ack == "replica") return store::Ack::kReplica;
+  return Invalid("ack: must be disk, replica or memory");
 }
 
 Status Call::RequireDiskAck() const {

@@ -78,6 +78,11 @@ JsonWriter& BeginLink(JsonWriter& json, const std::string& public_url, const lin
       .Field("title", NullIfEmpty(link.content.title));
 }
 
+std::string_view RegionOf(const Services& services, const links::Link& link) {
+  if (services.cluster == nullptr) return services.region;
+  return services.cluster->RegionOf(store::IssuerOf(link.id));
+}
+
 }  // namespace
 
 StatusOr<Links> ParseNewLink(std::string_view body, std::string_view public_url) {
@@ -151,7 +156,7 @@ void WriteLink(JsonWriter& json, const Services& services, const links::Link& li
       .Field("state", NameOf(content.window.StateAt(content.window.bounded() ? services.clock.Now()
                                                                              : Time())))
       .Field("clicks", clicks)
-      .Field("region", services.region)
+      .Field("region", RegionOf(services, link))
       .Field("durable", services.links.IsDurable(link))
       .Field("created_at", link.created_at())
       .Field("updated_at", link.updated_at())
@@ -161,6 +166,13 @@ void WriteLink(JsonWriter& json, const Services& services, const links::Link& li
 void WriteTopLink(JsonWriter& json, const Services& services, const links::Link& link,
                   uint64_t clicks) {
   BeginLink(json, services.links.options().public_url, link).Field("clicks", clicks).EndObject();
+}
+
+void WriteDisplacedLink(JsonWriter& json, const Services& services, const links::Link& link) {
+  BeginLink(json, services.links.options().public_url, link)
+      .Field("region", RegionOf(services, link))
+      .Field("created_at", link.created_at())
+      .EndObject();
 }
 
 http::Response LinkResponse(int status, const Services& services, const links::Link& link,

@@ -29,6 +29,7 @@ void WriteLink(JsonWriter& json, const Services& services, const links::Link& li
 // Only what names it in a ranking; `clicks` are those of the period.
 void WriteTopLink(JsonWriter& json, const Services& services, const links::Link& link,
                   uint64_t clicks);
+void WriteDisplacedLink(JsonWriter& json, const Services& services, const links::Link& link);
 // With its ETag.
 http::Response LinkResponse(int status, const Services& services, const links::Link& link,
                             uint64_t clicks);

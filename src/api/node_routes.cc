@@ -82,9 +82,18 @@ Status GetHealth(Call& call) { return call.Reply(Ok()); }
 // Anyone may ask, so the store's own error, which can name paths, is left to the status route.
 Status GetReadiness(Call& call) {
   if (call.request.draining) return Unavailable("the server is stopping");
-  if (call.query.Get("write") && !call.services.store.health().ok()) {
+  const cluster::Cluster* cluster = call.services.cluster;
+  if (cluster != nullptr && cluster->phase() != cluster::Phase::kReady) {
+    return Unavailable(cluster->phase() == cluster::Phase::kRemoved
+                           ? "this node was removed from the cluster"
+                           : "this node is filling from the other regions");
+  }
+  if (!call.query.Get("write")) return call.Reply(Ok());
+  if (!call.services.store.health().ok()) {
     return Unavailable("writes are paused; `terse status` says why");
   }
+  if (cluster != nullptr && !cluster->takes_writes())
+    return Unavailable("this edge can reach no region");
   return call.Reply(Ok());
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -15,9 +16,16 @@ namespace terse::api {
 struct Call;
 
 struct Route {
+  enum class Needs : uint8_t {
+    kNothing,  // It works on an empty node.
+    kData,
+    kRegion,  // It writes records, and takes `ack`.
+  };
+
   std::string_view method;
   std::string_view pattern;
   std::optional<accounts::Scope> scope;  // Absent: it needs no key.
+  Needs needs;
   Status (*handle)(Call& call);
   std::vector<std::string_view> query = {};
   size_t max_body_bytes = 0;
@@ -39,6 +47,10 @@ Status ListClicks(Call& call);
 Status CreateKey(Call& call);
 Status ListKeys(Call& call);
 Status RevokeKey(Call& call);
+
+Status GetCluster(Call& call);
+Status VerifyCluster(Call& call);
+Status RemoveNode(Call& call);
 
 Status GetHealth(Call& call);
 Status GetReadiness(Call& call);

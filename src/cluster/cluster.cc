@@ -85,6 +85,11 @@ class Replica final : public Cluster, private Mesh::Observer {
   const Member& self() const override { return local_.self; }
   bool has_replicas() const override { return has_replicas_; }
 
+  bool takes_writes() const override {
+    return phase() != Phase::kEmpty && phase() != Phase::kRemoved &&
+           (self().slot || reaches_region_);
+  }
+
   std::string_view RegionOf(uint8_t slot) const override {
     const auto found = std::ranges::find(local_.options.nodes, slot, &Member::slot);
     return found != local_.options.nodes.end() ? std::string_view(found->name) : "unknown";
@@ -119,6 +124,7 @@ class Replica final : public Cluster, private Mesh::Observer {
     filler_.Tick();
     joining_.Tick();
     readiness_.Review();
+    reaches_region_ = std::ranges::any_of(mesh_.voters(), &Peer::filled);
   }
 
   void Asked(Channel& channel, Ask ask) override {
@@ -211,6 +217,7 @@ class Replica final : public Cluster, private Mesh::Observer {
   Readiness readiness_{local_, mesh_, rounds_, filler_};
   std::set<const Peer*> wrong_clocks_;
   std::atomic<bool> has_replicas_;
+  std::atomic<bool> reaches_region_ = false;
   std::atomic<bool> shipping_posted_ = false;
 };
 

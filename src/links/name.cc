@@ -124,6 +124,8 @@ std::string Folded(std::string_view name) {
   return folded;
 }
 
+bool CouldBeName(std::string_view name) { return CheckReachable(name).ok(); }
+
 StatusOr<std::string> CheckAlias(std::string_view alias) {
   const std::optional<size_t> characters = CountCodePoints(alias);
   if (!characters) return Invalid("is not valid UTF-8");

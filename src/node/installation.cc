@@ -20,42 +20,49 @@ std::string NewKey(Entropy& entropy) {
   return key;
 }
 
-StatusOr<HashKey> KeyIn(const Record& record, store::Tag tag) {
-  HashKey key{};
-  if (record.Get(tag).size() != key.size()) return Corrupt("the installation's record is damaged");
-  std::ranges::copy(record.Get(tag), key.begin());
-  return key;
-}
-
-StatusOr<Record> Found(store::Store& store, accounts::Keys& keys, Entropy& entropy,
-                       const std::string& admin_key_path) {
-  Record record = Record().Add(kSlotKeyTag, NewKey(entropy)).Add(kVisitorKeyTag, NewKey(entropy));
-  // The file comes first. After a crash between the two, the next start founds it all again.
-  const std::string secret = keys.NewSecret();
-  TERSE_TRY(ReplaceFile(admin_key_path, secret + '\n'));
-  TERSE_TRY(store.WriteAndWait([&](store::Transaction& transaction) {
-    transaction.Apply(Kind::kInstallation, "", record);
-    accounts::Keys::Add(transaction, "admin.key", accounts::Caller::Admin(), secret);
-    return OkStatus();
-  }));
-  LogInfo("this is a new installation; its admin API key is in " + admin_key_path);
-  return record;
-}
-
 }  // namespace
 
-StatusOr<Installation> OpenInstallation(store::Store& store, accounts::Keys& keys, Entropy& entropy,
-                                        const std::string& admin_key_path) {
-  TERSE_ASSIGN(std::optional<Record> record, store.Read([](store::Reader& reader) {
-    return reader.GetRecord(Kind::kInstallation, "");
+StatusOr<std::unique_ptr<Installation>> Installation::Open(store::Store& store,
+                                                           accounts::Keys& keys, Entropy& entropy,
+                                                           std::string admin_key_path) {
+  std::unique_ptr<Installation> installation(
+      new Installation(keys, entropy, std::move(admin_key_path)));
+  TERSE_TRY(store.Read([&installation](store::Reader& reader) {
+    if (const auto record = reader.GetRecord(Kind::kInstallation, ""))
+      installation->Load(reader, *record);
   }));
-  if (!record) {
-    TERSE_ASSIGN(record, Found(store, keys, entropy, admin_key_path));
-  }
-  Installation installation;
-  TERSE_ASSIGN(installation.slot_key, KeyIn(*record, kSlotKeyTag));
-  TERSE_ASSIGN(installation.visitor_key, KeyIn(*record, kVisitorKeyTag));
+  store.Register(Kind::kInstallation, *installation);
   return installation;
+}
+
+Status Installation::Found(store::Transaction& transaction) {
+  // The file comes first. After a crash between the two, the next start founds it all again.
+  const std::string secret = keys_.NewSecret();
+  TERSE_TRY(ReplaceFile(admin_key_path_, secret + '\n'));
+  transaction.Apply(
+      Kind::kInstallation, "",
+      Record().Add(kSlotKeyTag, NewKey(entropy_)).Add(kVisitorKeyTag, NewKey(entropy_)));
+  accounts::Keys::Add(transaction, "admin.key", accounts::Caller::Admin(), secret);
+  transaction.OnCommit([this] {
+    LogInfo("this is a new installation; its admin API key is in " + admin_key_path_);
+  });
+  return OkStatus();
+}
+
+void Installation::Load(store::Reader& reader, const Record& record) {
+  for (const auto& [tag, key] :
+       {std::pair(kSlotKeyTag, &slot_key_), std::pair(kVisitorKeyTag, &visitor_key_)}) {
+    if (record.Get(tag).size() == key->size()) {
+      std::ranges::copy(record.Get(tag), key->begin());
+    } else {
+      reader.Fail(Corrupt("the installation's record is damaged"));
+    }
+  }
+}
+
+void Installation::Update(store::Transaction& transaction, std::string_view /*key*/,
+                          const Record* before, const Record& after) {
+  if (before == nullptr) Load(transaction, after);
 }
 
 }  // namespace terse::node

@@ -13,10 +13,21 @@
 
 namespace terse::redirect {
 
-Redirector::Redirector(links::Resolver& resolver, clicks::ClickService& clicks, Options options,
-                       const Clock& clock)
+// A visit that outlives its call.
+struct Redirector::Waiting {
+  std::string name;
+  clicks::Visit visit;
+  std::string user_agent;
+  std::string referer;
+  http::Responder respond;
+  bool alias_will_do = false;  // It found an alias, and waits only in case a code fits better.
+};
+
+Redirector::Redirector(links::Resolver& resolver, clicks::ClickService& clicks,
+                       cluster::Cluster* cluster, Options options, const Clock& clock)
     : resolver_(resolver),
       lookup_(resolver),
+      cluster_(cluster),
       options_(std::move(options)),
       clock_(clock),
       recorder_(clicks.NewRecorder()),
@@ -45,13 +56,36 @@ void Redirector::Handle(const http::Request& request, http::Exchange& exchange) 
     exchange.response().SetBody("text/plain", "User-agent: *\nDisallow: /api/\nDisallow: /-/\n");
     return;
   }
+  if (cluster_ != nullptr && cluster_->phase() == cluster::Phase::kEmpty) {
+    Show(Page::kUnavailable, exchange.response());
+    return;
+  }
   const std::string_view name = links::NameInPath(request.path, name_buffer_);
   clicks::Visit visit = Describe(request);
+  bool doubtful = false;
+  bool provisional = false;
   const bool in_memory = lookup_.Find(name, [&](const links::Route& route) {
     visit.link = route.id;
-    if (Answer(route, visit.time, exchange.response())) recorder_.Record(visit);
+    provisional = route.provisional;
+    doubtful = IsDoubtful(name, route, visit.time);
+    if (!doubtful && Answer(route, visit.time, exchange.response())) recorder_.Record(visit);
   });
-  if (!in_memory) AnswerFromDisk(name, visit, exchange.Defer());
+  if (in_memory && !doubtful) return;
+  Waiting waiting{
+      std::string(name), visit,      std::string(visit.user_agent), std::string(visit.referer),
+      exchange.Defer(),  provisional};
+  if (doubtful) {
+    CatchUp(std::move(waiting));
+  } else {
+    Load(std::move(waiting), /*caught_up=*/false);
+  }
+}
+
+bool Redirector::IsDoubtful(std::string_view name, const links::Route& route, Time now) const {
+  if (cluster_ == nullptr) return false;
+  if (route.id == 0) return links::CouldBeName(name);
+  return route.provisional || route.location.empty() ||
+         route.window.StateAt(now) != links::State::kActive;
 }
 
 clicks::Visit Redirector::Describe(const http::Request& request) const {
@@ -72,26 +106,46 @@ clicks::Visit Redirector::Describe(const http::Request& request) const {
   };
 }
 
-void Redirector::AnswerFromDisk(std::string_view name, const clicks::Visit& visit,
-                                http::Responder respond) {
-  auto answer = [this, visit = visit, agent = std::string(visit.user_agent),
-                 referer = std::string(visit.referer),
-                 respond = std::move(respond)](const StatusOr<links::Route>& route) mutable {
-    http::Response response;
-    visit.time = clock_.Now();
-    if (!route.ok()) {
-      if (absl::IsDataLoss(route.status())) LogError(MessageOf(route.status()));
-      Show(Page::kUnavailable, response);
-    } else if (Answer(*route, visit.time, response)) {
-      visit.link = route->id;
-      visit.user_agent = agent;
-      visit.referer = referer;
-      const std::scoped_lock lock(late_mutex_);
-      late_recorder_.Record(visit);
+void Redirector::Load(Waiting waiting, bool caught_up) {
+  const std::string name = waiting.name;
+  auto loaded = [this, caught_up,
+                 waiting = std::move(waiting)](const StatusOr<links::Route>& route) mutable {
+    if (caught_up || waiting.alias_will_do || !route.ok() ||
+        !IsDoubtful(waiting.name, *route, clock_.Now())) {
+      Finish(waiting, route);
+      return;
     }
-    respond(std::move(response));
+    waiting.alias_will_do = route->provisional;
+    CatchUp(std::move(waiting));
   };
-  resolver_.Load(name, std::move(answer));
+  resolver_.Load(name, std::move(loaded), caught_up);
+}
+
+void Redirector::CatchUp(Waiting waiting) {
+  cluster_->CatchUp([this, waiting = std::move(waiting)](const Status& caught_up) mutable {
+    if (caught_up.ok() || waiting.alias_will_do) {
+      Load(std::move(waiting), caught_up.ok());
+    } else {
+      Finish(waiting, caught_up);
+    }
+  });
+}
+
+void Redirector::Finish(Waiting& waiting, const StatusOr<links::Route>& route) {
+  http::Response response;
+  clicks::Visit& visit = waiting.visit;
+  visit.time = clock_.Now();
+  if (!route.ok()) {
+    if (absl::IsDataLoss(route.status())) LogError(MessageOf(route.status()));
+    Show(Page::kUnavailable, response);
+  } else if (Answer(*route, visit.time, response)) {
+    visit.link = route->id;
+    visit.user_agent = waiting.user_agent;
+    visit.referer = waiting.referer;
+    const std::scoped_lock lock(late_mutex_);
+    late_recorder_.Record(visit);
+  }
+  waiting.respond(std::move(response));
 }
 
 bool Redirector::Answer(const links::Route& route, Time now, http::Response& response) const {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <cerrno>
 #include <filesystem>
@@ -23,6 +24,14 @@ StatusOr<DataDirectory> DataDirectory::Open(const std::string& given_path) {
   // Private even where the directory around it was made for everyone to read.
   TERSE_TRY(MakePrivateDirectory(directory.database_path()));
   return directory;
+}
+
+// RocksDB writes this file once, and no tool can set a file's time of change.
+StatusOr<std::string> DataDirectory::Fingerprint() const {
+  const std::string path = PathOf("db/IDENTITY");
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0) return SystemError("cannot find " + path);
+  return StrFormat("%d %d.%d", file.st_ino, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
 }
 
 Status DataDirectory::CheckFormat() const {

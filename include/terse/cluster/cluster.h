@@ -72,6 +72,8 @@ class Cluster {
   virtual const Member& self() const = 0;
   // Whether there is a second region that has not been removed.
   virtual bool has_replicas() const = 0;
+  // False on an edge that reaches no region, and on a node that is empty or removed.
+  virtual bool takes_writes() const = 0;
   // The name of the region that has `slot`; "unknown" if none has.
   virtual std::string_view RegionOf(uint8_t slot) const = 0;
 };

@@ -20,6 +20,9 @@ std::string_view NameInPath(std::string_view path, std::string& buffer);
 void Fold(std::string_view name, std::string& out);
 std::string Folded(std::string_view name);
 
+// False for what no link can be called, such as nothing at all or favicon.ico.
+bool CouldBeName(std::string_view name);
+
 // The alias in NFC, or why a visit could not reach a link with that name.
 StatusOr<std::string> CheckAlias(std::string_view alias);
 

@@ -21,6 +21,9 @@ class DataDirectory {
 
   std::string PathOf(std::string_view name) const { return StrFormat("%s/%s", path_, name); }
   std::string database_path() const { return PathOf("db"); }
+  // Once the store has been opened. It stays the same across restarts and moves within a file
+  // system, and differs for any copy of the files, even one that is put back in their place.
+  StatusOr<std::string> Fingerprint() const;
 
  private:
   DataDirectory(std::string path, Descriptor lock)
