@@ -70,13 +70,17 @@ void Joining::CatchUpFromAll() {
   auto done = [this, trust, rollbacks = local_.rollbacks(),
                snapshots = local_.snapshots](const Ballots& ballots) {
     busy_ = false;
-    if (!CheckAll(ballots).ok() || rollbacks != local_.rollbacks() ||
+    const auto heard = [](const Ballot& b) {
+      return b.answer.ok() || (b.absent() && !b.peer->member.slot);
+    };
+    if (!std::ranges::all_of(ballots, heard) || rollbacks != local_.rollbacks() ||
         snapshots != local_.snapshots) {
       return;
     }
     Change(trust, "cannot begin to vote");
   };
-  polls_.Start(mesh_.voters(), {Topic::kFence, "", kPatience}, std::move(done));
+  // An edge may hold entries that only this node had, but one that is away is not waited for.
+  polls_.Start(mesh_.members(), {Topic::kFence, "", kPatience}, std::move(done));
 }
 
 void Joining::SaveRegions() {

@@ -31,11 +31,17 @@ Mesh::Mesh(Local& local, Observer& observer)
   }
 }
 
-std::vector<const Peer*> Mesh::voters() const {
-  std::vector<const Peer*> voters;
+std::vector<const Peer*> Mesh::members() const {
+  std::vector<const Peer*> members;
   for (const Peer& peer : peers_) {
-    if (local_.standing().roster.IsVoter(peer.member)) voters.push_back(&peer);
+    if (local_.standing().roster.Has(peer.member)) members.push_back(&peer);
   }
+  return members;
+}
+
+std::vector<const Peer*> Mesh::voters() const {
+  std::vector<const Peer*> voters = members();
+  std::erase_if(voters, [](const Peer* peer) { return !peer->member.slot; });
   return voters;
 }
 

@@ -37,7 +37,8 @@ class Mesh final : public Network::Listener, private Channel::Observer {
 
   // They never move. Edges have nothing to say to each other, and are not each other's peers.
   const std::vector<Peer>& peers() const { return peers_; }
-  // The other regions that are not removed.
+  // Those that are not removed, and of those the regions.
+  std::vector<const Peer*> members() const;
   std::vector<const Peer*> voters() const;
   // Why the latest node that is no peer, or is not who it says, was refused; empty if none was.
   const std::string& stranger() const { return stranger_; }

@@ -55,12 +55,8 @@ void Verifier::Verify(Done<StatusOr<Verification>> done) {
   }
   const auto run = std::make_shared<Run>(Run{local_.random.Next(), *survey, std::move(done)});
   run->result.nodes.emplace_back().node = local_.self.name;
-  std::vector<const Peer*> peers;
-  for (const Peer& peer : mesh_.peers()) {
-    if (!local_.standing().roster.Has(peer.member)) continue;
-    peers.push_back(&peer);
-    run->result.nodes.emplace_back().node = peer.member.name;
-  }
+  const std::vector<const Peer*> peers = mesh_.members();
+  for (const Peer* peer : peers) run->result.nodes.emplace_back().node = peer->member.name;
   const std::string question = Fixed64(run->id) + run->survey->frontier().Encode();
   polls_.Start(peers, {Topic::kSurvey, question, kSurveyPatience},
                [this, run](const Ballots& ballots) { Compare(run, ballots); });
