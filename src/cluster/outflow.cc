@@ -12,7 +12,6 @@ namespace {
 using namespace std::chrono_literals;
 using store::LogIndex;
 
-constexpr size_t kBatchBytes = 256 * kKiB;
 constexpr size_t kSearchBytes = 4 * kMiB;
 constexpr size_t kBookkeepingBytes = 64;
 constexpr Duration kLongestHold = 30s;
@@ -50,8 +49,8 @@ StatusOr<bool> Outflow::Pump(bool peer_is_empty) {
 
 StatusOr<bool> Outflow::SendPiece() {
   if (!snapshot_) {
-    TERSE_ASSIGN(snapshot_,
-                 SnapshotSource::Open(local_.store, local_.host.derived, *wanted_snapshot_));
+    TERSE_ASSIGN(snapshot_, SnapshotSource::Open(local_.store, local_.host.derived,
+                                                 *wanted_snapshot_, local_.options.message_bytes));
     if (!snapshot_) return false;
     wanted_snapshot_.reset();
     backtrack_.reset();
@@ -97,7 +96,7 @@ bool Outflow::ReadBatch(store::Reader& reader, LogIndex last, std::string& batch
     return true;
   }
   for (size_t bytes = 0; *cursor_ < last; ++*cursor_) {
-    if (bytes >= kBatchBytes) return true;
+    if (bytes >= local_.options.message_bytes) return true;
     const std::string encoded = store::ReadEncodedEntry(reader, *cursor_ + 1);
     const std::optional<store::EncodedEntry> entry = store::EncodedEntry::Split(encoded);
     if (!entry) {

@@ -7,17 +7,14 @@
 #include "terse/store/follower.h"
 
 namespace terse::cluster {
-namespace {
-
-constexpr size_t kPieceBytes = 256 * kKiB;
-
-}  // namespace
 
 StatusOr<std::unique_ptr<SnapshotSource>> SnapshotSource::Open(store::Store& store,
                                                                const store::Derived& derived,
-                                                               bool with_derived) {
+                                                               bool with_derived,
+                                                               size_t piece_bytes) {
   TERSE_ASSIGN(auto moment, store.Pin());
-  std::unique_ptr<SnapshotSource> source(new SnapshotSource(std::move(moment), derived));
+  std::unique_ptr<SnapshotSource> source(
+      new SnapshotSource(std::move(moment), derived, piece_bytes));
   bool ready = false;
   TERSE_TRY(source->moment_->Read([&](store::Reader& reader) {
     ready = !IsEmpty(reader) && !store::AwaitsAdoption(reader) && derived.at_rest(reader);
@@ -64,8 +61,8 @@ bool SnapshotSource::Read(store::Reader& reader, std::string& out) {
 
 bool SnapshotSource::ReadRecords(store::Reader& reader, std::string& out) {
   return reader.ScanEveryRecord(
-      place_, [&out](store::Kind kind, std::string_view key, std::string_view record) {
-        if (out.size() >= kPieceBytes) return false;
+      place_, [&](store::Kind kind, std::string_view key, std::string_view record) {
+        if (out.size() >= piece_bytes_) return false;
         store::AppendChange(out, kind, key, record);
         return true;
       });
@@ -76,7 +73,7 @@ bool SnapshotSource::ReadDerived(store::Reader& reader, std::string& out) {
     const store::KeySpace& space = derived_.spaces[space_];
     bool full = false;
     const auto add = [&](std::string_view key, std::string_view value) {
-      full = out.size() >= kPieceBytes;
+      full = out.size() >= piece_bytes_;
       if (full) {
         place_ = key;
       } else {
@@ -94,7 +91,7 @@ bool SnapshotSource::ReadDerived(store::Reader& reader, std::string& out) {
 
 bool SnapshotSource::ReadEvents(store::Reader& reader, std::string& out) {
   for (const store::LogEntry& entry :
-       store::ReadEntries(reader, counted_, index_, kPieceBytes, derived_.wanted)) {
+       store::ReadEntries(reader, counted_, index_, piece_bytes_, derived_.wanted)) {
     for (const auto& [kind, key, record] : entry.changes) {
       store::AppendChange(out, kind, key, record.bytes());
     }

@@ -16,7 +16,7 @@ class SnapshotSource {
   // has every event that the log still holds.
   static StatusOr<std::unique_ptr<SnapshotSource>> Open(store::Store& store,
                                                         const store::Derived& derived,
-                                                        bool with_derived);
+                                                        bool with_derived, size_t piece_bytes);
 
   // The last is of Part::kEnd.
   StatusOr<Piece> Next();
@@ -26,8 +26,9 @@ class SnapshotSource {
   const store::Frontier& frontier() const { return frontier_; }
 
  private:
-  SnapshotSource(std::unique_ptr<store::Moment> moment, const store::Derived& derived)
-      : moment_(std::move(moment)), derived_(derived) {}
+  SnapshotSource(std::unique_ptr<store::Moment> moment, const store::Derived& derived,
+                 size_t piece_bytes)
+      : moment_(std::move(moment)), derived_(derived), piece_bytes_(piece_bytes) {}
 
   // Each returns whether its part is finished.
   bool Read(store::Reader& reader, std::string& out);
@@ -37,6 +38,7 @@ class SnapshotSource {
 
   const std::unique_ptr<store::Moment> moment_;
   const store::Derived& derived_;
+  const size_t piece_bytes_;
   store::LogIndex index_ = 0;
   store::Frontier frontier_;
   Part part_ = Part::kBegin;

@@ -1,10 +1,13 @@
 // Who is in a cluster.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "terse/base/units.h"
 
 namespace terse::cluster {
 
@@ -21,6 +24,8 @@ struct Member {
 struct Options {
   std::string node;           // This node's name; empty on a single node.
   std::vector<Member> nodes;  // This one included. No name or slot stands twice.
+  // About the most that one message holds of the log, or of a snapshot.
+  size_t message_bytes = 256 * kKiB;
 };
 
 }  // namespace terse::cluster
