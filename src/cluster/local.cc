@@ -41,7 +41,10 @@ void Local::Change(Plan plan, Done<Status> then) {
 }
 
 void Local::Refresh() {
-  const bool stale = store.committed_index() != standing_.index || store.origin() != origin_ ||
+  // A trim raises the floor, and adds no entry.
+  const store::Head trimmed = store.Read(store::ReadTrimmed).value_or(store::Head());
+  const bool stale = store.committed_index() != standing_.index ||
+                     trimmed.index != standing_.trimmed || store.origin() != origin_ ||
                      standing_.awaits_adoption;
   if (!stale || !store.health().ok() || std::exchange(refreshing_, true)) return;
   Change([](store::Transaction& /*transaction*/) { return OkStatus(); },

@@ -85,6 +85,7 @@ void SaveOtherRegions(store::Transaction& transaction, const std::vector<std::st
 Standing Standing::Read(store::Reader& reader, const Options& options,
                         std::string_view fingerprint) {
   return {.index = store::ReadHead(reader).index,
+          .trimmed = store::ReadTrimmed(reader).index,
           .cluster = ReadClusterId(reader),
           .empty = IsEmpty(reader),
           .sound = IsSound(reader, fingerprint),

@@ -40,6 +40,7 @@ struct Standing {
   static Standing Read(store::Reader& reader, const Options& options, std::string_view fingerprint);
 
   store::LogIndex index = 0;
+  store::LogIndex trimmed = 0;
   uint64_t cluster = 0;
   bool empty = false;
   bool sound = false;
