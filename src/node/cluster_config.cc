@@ -99,7 +99,8 @@ StatusOr<Member> ParseNode(const toml::table& table, const std::vector<Member>& 
     TERSE_TRY(Within(PlaceOf(name.source(), path), SetField(key, value, earlier, member)));
   }
   if (!member.name.empty() && !member.host.empty()) return member;
-  return Invalid(StrFormat("%s: this node has no %s", PlaceOf(table.source(), path),
+  return Invalid(StrFormat("%s: this [[cluster.nodes]] entry has no %s",
+                           PlaceOf(table.source(), path),
                            member.name.empty() ? "name" : "address"));
 }
 
