@@ -1,6 +1,7 @@
 #include "terse/cluster/tls_network.h"
 
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -90,7 +91,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void Greet() {
     state_ = State::kGreeting;
-    socket_.set_option(Tcp::no_delay(true), ignored_);
+    std::ignore = socket_.set_option(Tcp::no_delay(true), ignored_);
     Write();
     Read();
   }
@@ -120,7 +121,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Ends it at once, and in silence.
   void Drop() {
     if (std::exchange(state_, State::kGone) == State::kGone) return;
-    socket_.close(ignored_);
+    std::ignore = socket_.close(ignored_);
     deadline_.cancel();
     owner_.Gone(id_);
   }
@@ -175,7 +176,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (tls_.established() && !unsent_.empty()) tls_.Encrypt(std::exchange(unsent_, {}));
     output_ = tls_.TakeOutput();
     if (output_.empty()) {
-      if (state_ == State::kClosing) socket_.shutdown(Tcp::socket::shutdown_send, ignored_);
+      if (state_ == State::kClosing) {
+        std::ignore = socket_.shutdown(Tcp::socket::shutdown_send, ignored_);
+      }
       return;
     }
     asio::async_write(socket_, asio::buffer(output_),
@@ -206,12 +209,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
 class TlsNetwork final : public Network, private Connection::Owner {
  public:
   explicit TlsNetwork(TlsContext tls) : tls_(std::move(tls)) {}
-  ~TlsNetwork() override { Stop(); }
+  ~TlsNetwork() override { Stop(); }  // NOLINT(*-exception-escape): only if out of memory.
 
   // Accepting is the same for both families, so one protocol stands for either.
   Status Listen(Descriptor socket) {
     Error error;
-    acceptor_.assign(Tcp::v6(), socket.get(), error);
+    std::ignore = acceptor_.assign(Tcp::v6(), socket.get(), error);
     if (error) return Unavailable(StrFormat("cannot listen for nodes: %s", error.message()));
     socket.Release();
     return OkStatus();
@@ -231,7 +234,7 @@ class TlsNetwork final : public Network, private Connection::Owner {
     if (thread_.joinable()) thread_.join();
     if (std::exchange(stopped_, true)) return;
     Error ignored;
-    acceptor_.close(ignored);
+    std::ignore = acceptor_.close(ignored);
     for (const auto& [id, connection] : std::exchange(connections_, {})) connection->Drop();
     inbox_->Close();
     loop_.shutdown();
