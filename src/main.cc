@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
     AddLinkCommands(program);
     AddClickCommands(program);
     AddKeyCommands(program);
+    AddClusterCommands(program);
     AddConfigCommands(program);
     AddStatusCommands(program);
   });

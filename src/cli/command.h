@@ -55,6 +55,7 @@ void AddLinkCommands(Command program);
 void AddLinkClickCommands(Command link);
 void AddClickCommands(Command program);
 void AddKeyCommands(Command program);
+void AddClusterCommands(Command program);
 void AddConfigCommands(Command program);
 void AddStatusCommands(Command program);
 

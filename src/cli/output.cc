@@ -24,6 +24,12 @@ std::string TextOf(const json::value& value) {
   return joined;
 }
 
+const json::array& ItemsOf(const json::object& object, std::string_view name) {
+  static const json::array empty;
+  const json::value* member = object.if_contains(name);
+  return member != nullptr && member->is_array() ? member->get_array() : empty;
+}
+
 }  // namespace
 
 size_t ColumnsOf(std::string_view text) {
@@ -47,6 +53,20 @@ const json::object& ObjectOf(const json::object& object, std::string_view name) 
   static const json::object empty;
   const json::value* member = object.if_contains(name);
   return member != nullptr && member->is_object() ? member->get_object() : empty;
+}
+
+std::vector<json::object> ObjectsOf(const json::object& object, std::string_view name) {
+  std::vector<json::object> objects;
+  for (const json::value& item : ItemsOf(object, name)) {
+    if (item.is_object()) objects.push_back(item.get_object());
+  }
+  return objects;
+}
+
+std::vector<std::string> TextsOf(const json::object& object, std::string_view name) {
+  std::vector<std::string> texts;
+  for (const json::value& item : ItemsOf(object, name)) texts.push_back(TextOf(item));
+  return texts;
 }
 
 std::string Padded(std::string text, size_t width) {

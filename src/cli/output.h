@@ -19,6 +19,9 @@ std::string TextOf(const json::object& object, std::string_view name);
 // 0, and an empty object, for a member that is anything else.
 uint64_t NumberOf(const json::object& object, std::string_view name);
 const json::object& ObjectOf(const json::object& object, std::string_view name);
+// The items of a list: those that are objects, or each as TextOf would give it.
+std::vector<json::object> ObjectsOf(const json::object& object, std::string_view name);
+std::vector<std::string> TextsOf(const json::object& object, std::string_view name);
 
 // A name and a value, aligned with other such lines.
 void PrintLine(std::string_view name, std::string_view value);

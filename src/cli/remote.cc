@@ -47,21 +47,18 @@ StatusOr<http::ClientResponse> FetchLocal(const ConfigFlags& flags,
                 MessageOf(connection.status())));
 }
 
-}  // namespace
-
-void Remote::AddTo(Command& command) {
-  config.AddLocation(command);
-  command.Option("--server", "URL", server, "Use this server, with TERSE_API_KEY (or TERSE_SERVER)")
-      .Flag("--json", as_json, "Print the server's JSON");
+StatusOr<http::ClientResponse> Send(const Remote& remote, http::ClientRequest request) {
+  const bool told_where = remote.server || remote.config.file || remote.config.data_dir;
+  const std::optional<std::string> url =
+      told_where ? remote.server : EnvironmentVariable("TERSE_SERVER");
+  const bool streams = request.on_body != nullptr;
+  TERSE_ASSIGN(http::ClientResponse response,
+               url ? FetchRemote(*url, std::move(request)) : FetchLocal(remote.config, request));
+  if (response.status == 204 || (streams && response.status == 200)) response.body = "{}";
+  return response;
 }
 
-StatusOr<json::object> Remote::Call(http::ClientRequest request) const {
-  const bool told_where = server || config.file || config.data_dir;
-  const std::optional<std::string> url = told_where ? server : EnvironmentVariable("TERSE_SERVER");
-  const bool streams = request.on_body != nullptr;
-  TERSE_ASSIGN(const http::ClientResponse response,
-               url ? FetchRemote(*url, std::move(request)) : FetchLocal(config, request));
-  if (response.status == 204 || (streams && response.status == 200)) return json::object();
+StatusOr<json::object> ReplyOf(const http::ClientResponse& response) {
   json::error_code error;
   json::value reply = json::parse(response.body, error);
   if (!reply.is_object()) {
@@ -71,6 +68,19 @@ StatusOr<json::object> Remote::Call(http::ClientRequest request) const {
   return std::move(reply.get_object());
 }
 
+}  // namespace
+
+void Remote::AddTo(Command& command) {
+  config.AddLocation(command);
+  command.Option("--server", "URL", server, "Use this server, with TERSE_API_KEY (or TERSE_SERVER)")
+      .Flag("--json", as_json, "Print the server's JSON");
+}
+
+StatusOr<json::object> Remote::Call(http::ClientRequest request) const {
+  TERSE_ASSIGN(const http::ClientResponse response, Send(*this, std::move(request)));
+  return ReplyOf(response);
+}
+
 Status Remote::Download(const std::string& target) const {
   http::ClientRequest request = Request("GET", target);
   request.on_body = [](std::string_view piece) { std::cout << piece; };
@@ -78,13 +88,18 @@ Status Remote::Download(const std::string& target) const {
 }
 
 Status Remote::Run(http::ClientRequest request, const Printer& for_people) const {
-  TERSE_ASSIGN(const json::object reply, Call(std::move(request)));
+  return Show(std::move(request), for_people).status();
+}
+
+StatusOr<json::object> Remote::Show(http::ClientRequest request, const Printer& for_people) const {
+  TERSE_ASSIGN(const http::ClientResponse response, Send(*this, std::move(request)));
+  TERSE_ASSIGN(json::object reply, ReplyOf(response));
   if (as_json) {
-    std::cout << json::serialize(reply) << '\n';
+    std::cout << Trim(response.body) << '\n';  // Boost.JSON would write 0.08 as 8E-2.
   } else {
     for_people(reply);
   }
-  return OkStatus();
+  return reply;
 }
 
 Status Remote::List(const std::string& target, size_t limit,

@@ -29,6 +29,8 @@ struct Remote {
   Status Download(const std::string& target) const;
   // Calls, then prints the reply: as it is with --json, else with `for_people`.
   Status Run(http::ClientRequest request, const Printer& for_people) const;
+  // The same, and returns the reply.
+  StatusOr<json::object> Show(http::ClientRequest request, const Printer& for_people) const;
   // Prints a list as a table or as one JSON page, following `next_cursor` up to `limit` items.
   // It holds one page at a time. `target` comes from Target.
   Status List(const std::string& target, size_t limit, std::span<const Column> columns) const;
