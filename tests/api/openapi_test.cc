@@ -1,5 +1,6 @@
 // Holds openapi.json to the route table and to real requests and replies.
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <set>
 #include <string>
@@ -10,7 +11,9 @@
 #include <catch2/catch.hpp>
 
 #include "api/routes.h"
+#include "support/eventually.h"
 #include "support/test_node.h"
+#include "terse/http/listener.h"
 #include "terse/http/router.h"
 
 namespace terse::api {
@@ -71,6 +74,7 @@ const Route& RouteOf(const HttpRequest& request) {
 void CheckAgainst(const json::object& schema, const json::value& value, const std::string& where) {
   INFO(where);
   const json::value type = value.is_int64() || value.is_uint64() ? "integer"
+                           : value.is_double()                   ? "number"
                            : value.is_bool()                     ? "boolean"
                                                                  : json::to_string(value.kind());
   const json::value& allowed = schema.at("type");
@@ -171,8 +175,21 @@ TEST_CASE("A body takes the fields that its schema names, and no others", "[api]
   }
 }
 
+// Makes the node the one region of a cluster, whose edge never answers.
+void GrowIntoCluster(TestNode& node) {
+  const http::TcpListeners edge = http::ListenTcp({"127.0.0.1", 0}, 1).value();
+  node.Restart([&](node::Config& config) {
+    config.cluster = {"here",
+                      {{"here", "127.0.0.1", 1, 0}, {"edge", "127.0.0.1", edge.address.port, {}}}};
+    config.cluster_listen = {"127.0.0.1", 0};
+    config.cluster_secret_file = config.data_dir + "/secret";
+    std::ofstream(config.cluster_secret_file) << std::string(32, 's');
+  });
+  REQUIRE(testing::Eventually([&] { return node.Visit("/readyz").status == 200; }));
+}
+
 TEST_CASE("Real replies of every route fit the OpenAPI schemas", "[api][openapi]") {
-  const TestNode node;
+  TestNode node;
   const std::string key_id = node.Call({"POST", "/api/v1/keys", R"({"name": "n"})"}).at("/id");
   node.Shorten({{"alias", "clicked"}});
   REQUIRE(node.Visit("/clicked").status == 302);
@@ -213,20 +230,33 @@ TEST_CASE("Real replies of every route fit the OpenAPI schemas", "[api][openapi]
       {{"GET", "/api/v1/openapi.json"}, 200},
       {{"GET", "/healthz"}, 200},
       {{"GET", "/readyz"}, 200},
+      {{"GET", "/api/v1/cluster"}, 200},
+      {{"POST", "/api/v1/cluster/verify"}, 422},
+      {{"POST", "/api/v1/links?ack=replica", R"({"url": "example.com"})"}, 422},
+  };
+  const std::vector<std::pair<HttpRequest, int>> cluster_rows = {
+      {{"GET", "/api/v1/cluster"}, 200},
+      {{"POST", "/api/v1/cluster/verify"}, 200},
+      {{"DELETE", "/api/v1/cluster/nodes/none"}, 404},
+      {{"DELETE", "/api/v1/cluster/nodes/here"}, 422},
+      {{"DELETE", "/api/v1/cluster/nodes/edge?force"}, 204},
   };
   std::set<const Route*> succeeded;
-  for (const auto& [request, status] : rows) {
+  const auto check = [&](const HttpRequest& request, int status) {
     INFO(request.method << ' ' << request.target);
     const Route& route = RouteOf(request);
     const Reply reply = node.Call(request);
     CHECK(reply.status == status);
     CheckReply(route, reply);
     if (route.scope) CheckReply(route, node.Fetch(request));
-    if (status >= 300) continue;
+    if (status >= 300) return;
     succeeded.insert(&route);
     if (!request.body.empty())
       CheckAgainst(BodySchemaOf(route), json::parse(request.body), "the request");
-  }
+  };
+  for (const auto& [request, status] : rows) check(request, status);
+  GrowIntoCluster(node);
+  for (const auto& [request, status] : cluster_rows) check(request, status);
   CHECK(succeeded.size() == Routes().size());
 }
 
