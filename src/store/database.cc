@@ -187,7 +187,9 @@ class RocksDatabase final : public Database {
         if (!added.ok()) return added;
       }
       for (size_t table = 0; table < kTableCount; ++table) {
-        for (const auto& [key, value] : mutations.writes[table]) {
+        // In order, each insertion into a skip list starts near the last.
+        for (const WriteSet::Write* write : mutations.writes[table].Sorted()) {
+          const auto& [key, value] = *write;
           rocksdb::Status added = value ? batch_.Put(handles.tables[table], key, *value)
                                         : batch_.Delete(handles.tables[table], key);
           if (!added.ok()) return added;

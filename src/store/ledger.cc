@@ -55,7 +55,7 @@ Status Ledger::Commit(absl::FunctionRef<void(Transaction&)> plan) {
   logged_stamp_ = head.stamp;
   if (const Mutations& mutations = transaction->mutations_;
       !mutations.erased_prefixes.empty() ||
-      !std::ranges::all_of(mutations.writes, &Mutations::Writes::empty)) {
+      !std::ranges::all_of(mutations.writes, &WriteSet::empty)) {
     TERSE_TRY(database_.Write(mutations));
   }
   head_ = head;

@@ -1,5 +1,6 @@
 #include "terse/store/transaction.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "store/keys.h"
@@ -21,9 +22,7 @@ bool AreWellFormed(std::string_view changes) {
 }  // namespace
 
 std::optional<std::string> Transaction::Get(Table table, std::string_view key) {
-  if (const auto pending = writes(table).find(key); pending != writes(table).end()) {
-    return pending->second;
-  }
+  if (const WriteSet::Write* pending = writes(table).Find(key)) return pending->value;
   // A key is often checked for being free, and then read again to be indexed.
   std::optional<std::string>& last_absent = last_absent_.at(static_cast<size_t>(table));
   if (last_absent == key) return std::nullopt;
@@ -34,14 +33,15 @@ std::optional<std::string> Transaction::Get(Table table, std::string_view key) {
 }
 
 void Transaction::Scan(Table table, std::string_view prefix, std::string_view from, Visitor visit) {
-  auto pending = writes(table).lower_bound(std::string(prefix).append(from));
+  const WriteSet::Ordered& written = writes(table).ordered();
+  auto pending = written.lower_bound(std::string(prefix).append(from));
   bool go_on = true;
   // Visits the pending writes up to and including `last`. Returns whether one has that very key.
   const auto visit_pending = [&](std::optional<std::string_view> last) {
-    for (; go_on && pending != writes(table).end() && pending->first.starts_with(prefix);) {
-      const std::string_view key = std::string_view(pending->first).substr(prefix.size());
+    for (; go_on && pending != written.end() && pending->first.starts_with(prefix);) {
+      const std::string_view key = pending->first.substr(prefix.size());
       if (last && key > *last) break;
-      if (pending->second) go_on = visit(key, *pending->second);
+      if (const auto& value = pending->second->value) go_on = visit(key, *value);
       ++pending;
       if (key == last) return true;
     }
@@ -104,11 +104,52 @@ void Transaction::Skip(const Frontier& entries) {
 
 Status Transaction::ApplyAll(std::string_view changes, std::string* log) {
   if (!AreWellFormed(changes)) return MalformedChange();
-  ForEachChange(changes, [&](Kind kind, std::string_view key, std::string_view record) {
-    if (!IsEvent(kind)) Merge(kind, key, *Record::Decode(std::string(record)), log);
+  const std::optional<Span> span = Survey(changes);
+  ForEachChange(changes, [&](Kind kind, std::string_view key, std::string_view encoded) {
+    if (IsEvent(kind)) return true;
+    Record record = *Record::Decode(std::string(encoded));
+    if (span && IsNew(*span, kind, key)) {
+      Observe(record.LatestStamp());
+      Replace(kind, key, nullptr, std::move(record), log);
+    } else {
+      Merge(kind, key, std::move(record), log);
+    }
     return true;
   });
   return OkStatus();
+}
+
+// Many changes are usually new records with neighbouring ids, so one scan saves two reads for each.
+std::optional<Transaction::Span> Transaction::Survey(std::string_view changes) {
+  constexpr size_t kWorthAScan = 16;
+  Span span;
+  size_t count = 0;
+  ForEachChange(changes, [&](Kind kind, std::string_view key, std::string_view /*record*/) {
+    if (count == 0 && !IsEvent(kind)) span = {kind, std::string(key), std::string(key), {}};
+    if (kind != span.kind) return true;
+    if (key < span.first) span.first = key;
+    if (key > span.last) span.last = key;
+    ++count;
+    return true;
+  });
+  if (count < kWorthAScan) return std::nullopt;
+  const auto add = [&](std::string_view key, std::string_view /*record*/) {
+    if (key <= span.last) span.keys.emplace_back(key);
+    return key < span.last && span.keys.size() <= 4 * count;
+  };
+  committed_.Scan(TableOf(span.kind), RecordKey(span.kind, ""), span.first, add);
+  committed_.Scan(TableOf(span.kind), TombstoneKey(span.kind, ""), span.first, add);
+  Fail(committed_.status());
+  if (span.keys.size() > 4 * count) return std::nullopt;
+  std::ranges::sort(span.keys);
+  return span;
+}
+
+bool Transaction::IsNew(const Span& span, Kind kind, std::string_view key) {
+  const WriteSet& written = writes(TableOf(kind));
+  return kind == span.kind && !std::ranges::binary_search(span.keys, key) &&
+         written.Find(RecordKey(kind, key)) == nullptr &&
+         written.Find(TombstoneKey(kind, key)) == nullptr;
 }
 
 void Transaction::Merge(Kind kind, std::string_view key, Record incoming, std::string* log) {
@@ -135,11 +176,11 @@ void Transaction::Observe(Stamp stamp) {
 }
 
 void Transaction::Put(Table table, std::string key, std::string value) {
-  writes(table).insert_or_assign(std::move(key), std::move(value));
+  writes(table).Set(std::move(key), std::move(value));
 }
 
 void Transaction::Erase(Table table, std::string key) {
-  writes(table).insert_or_assign(std::move(key), std::nullopt);
+  writes(table).Set(std::move(key), std::nullopt);
 }
 
 void Transaction::EraseCommitted(Table table, std::string prefix) {

@@ -6,6 +6,7 @@
 
 #include <rocksdb/cache.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 
@@ -106,6 +107,8 @@ rocksdb::ColumnFamilyOptions IndexTable(const Options& options,
                                         const rocksdb::BlockBasedTableOptions& blocks) {
   rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
   table.write_buffer_size = options.write_buffer_bytes / 16;
+  // A batch is sorted, so each of its keys is near the last one with the same first byte.
+  table.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(1));
   table.max_bytes_for_level_base = 4 * table.write_buffer_size;
   table.target_file_size_base = 16 * kMiB;
   return table;

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include <absl/container/btree_map.h>
 #include <absl/functional/any_invocable.h>
 
 #include "terse/base/clock.h"
@@ -18,6 +17,7 @@
 #include "terse/store/reader.h"
 #include "terse/store/record.h"
 #include "terse/store/stamp.h"
+#include "terse/store/write_set.h"
 
 namespace terse::store {
 
@@ -40,11 +40,8 @@ using Indexers = std::array<Indexer*, 256>;  // By Kind.
 
 // What one transaction changes in the database.
 struct Mutations {
-  // No value stands for an erased key.
-  using Writes = absl::btree_map<std::string, std::optional<std::string>, std::less<>>;
-
   std::vector<std::pair<Table, std::string>> erased_prefixes;  // These go first.
-  std::array<Writes, kTableCount> writes;
+  std::array<WriteSet, kTableCount> writes;
 };
 
 // One batch of writes, which commits as a whole. Its reads see its own writes, and nothing else
@@ -99,15 +96,23 @@ class Transaction final : public Reader {
     std::string changes;
   };
 
+  // The committed records of one kind within a range of keys, where a scan found few.
+  struct Span {
+    Kind kind{};
+    std::string first;
+    std::string last;
+    std::vector<std::string> keys;  // In order.
+  };
+
+  std::optional<Span> Survey(std::string_view changes);
+  bool IsNew(const Span& span, Kind kind, std::string_view key);
   // Each appends the result to `log`, unless that is null.
   Status ApplyAll(std::string_view changes, std::string* log);
   void Merge(Kind kind, std::string_view key, Record incoming, std::string* log);
   void Replace(Kind kind, std::string_view key, const Record* before, Record after,
                std::string* log);
   void Observe(Stamp stamp);
-  Mutations::Writes& writes(Table table) {
-    return mutations_.writes.at(static_cast<size_t>(table));
-  }
+  WriteSet& writes(Table table) { return mutations_.writes.at(static_cast<size_t>(table)); }
 
   Reader& committed_;
   const Indexers& indexers_;
