@@ -8,7 +8,6 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
-#include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
@@ -77,16 +76,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (state_ != State::kFinding) return;
     if (!addresses.ok()) return Lose(std::string(MessageOf(addresses.status())));
     state_ = State::kConnecting;
-    std::vector<Tcp::endpoint> endpoints;
-    for (const std::string& address : *addresses) {
-      endpoints.emplace_back(asio::ip::make_address(address, ignored_), port);
-    }
-    asio::async_connect(socket_, endpoints,
-                        [this, self = shared_from_this()](const Error& error, const auto&) {
-                          if (state_ != State::kConnecting) return;
-                          if (error) return Lose(StrFormat("cannot connect: %s", error.message()));
-                          Greet();
-                        });
+    ConnectToFirst(*addresses, port);
   }
 
   void Greet() {
@@ -138,6 +128,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (state_ == State::kFinding) return "cannot find the host";
     if (state_ == State::kConnecting) return "cannot connect";
     return "connected, but no Terse node answered";
+  }
+
+  // Asio's own loop gives up, and hides why, at an address for which it cannot open a socket.
+  void ConnectToFirst(std::vector<std::string> addresses, uint16_t port) {
+    const Tcp::endpoint first(asio::ip::make_address(addresses.front(), ignored_), port);
+    addresses.erase(addresses.begin());
+    std::ignore = socket_.close(ignored_);
+    socket_.async_connect(first, [this, self = shared_from_this(), rest = std::move(addresses),
+                                  port](const Error& error) {
+      if (state_ != State::kConnecting) return;
+      if (!error) return Greet();
+      if (!rest.empty()) return ConnectToFirst(rest, port);
+      Lose(StrFormat("cannot connect: %s", error.message()));
+    });
   }
 
   void Read() {
