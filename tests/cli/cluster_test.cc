@@ -140,7 +140,8 @@ TEST_CASE("config check reads the secret file, and a server warns once of a wron
   std::ofstream(directory / "secret") << std::string(32, 's');
   CHECK(RunTerse({"config", "check", "--config", file}).exit_code == 0);
 
-  testing::ServerProcess server(directory / "data", {"TERSE_CONFIG=" + file});
+  testing::Process server({TERSE_BINARY, "serve", "--config", file});
+  server.AwaitLog("is listening");
   cluster::TlsEndpoint stranger;
   for (int i = 0; i < 3; ++i) stranger.AwaitClosed(stranger.Dial(address));
   server.Signal(SIGTERM);
