@@ -24,8 +24,7 @@ std::string OrUnknown(const std::string& text) { return text.empty() ? kUnknown 
 
 std::string RoleOf(const json::object& node) {
   const std::string role = TextOf(node, "role");
-  if (role != "region") return role;
-  return StrFormat("region, slot %s", TextOf(node, "slot"));
+  return role == "region" ? StrFormat("region, slot %s", TextOf(node, "slot")) : role;
 }
 
 std::string StateOf(const json::object& node) {

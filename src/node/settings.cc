@@ -112,7 +112,7 @@ struct Address {
 struct OptionalAddress {
   static StatusOr<std::optional<http::ListenAddress>> Parse(std::string_view text) {
     if (text.empty()) return std::nullopt;
-    TERSE_ASSIGN(const http::ListenAddress address, Address::Parse(text));
+    TERSE_ASSIGN(http::ListenAddress address, Address::Parse(text));
     return address;
   }
   static std::string Print(const std::optional<http::ListenAddress>& at) {
