@@ -57,16 +57,16 @@ StatusOr<std::unique_ptr<Server>> Lab::NewFloor(std::string_view loop) {
   return StartFloor(std::move(site), loop);
 }
 
-StatusOr<Regions> Lab::NewRegions(size_t measured) {
+StatusOr<Regions> Lab::NewRegions(size_t measured, Others others) {
   TERSE_TRY(Links().status());
-  TERSE_ASSIGN(Regions regions, StoppedRegions(measured));
+  TERSE_ASSIGN(Regions regions, StoppedRegions(measured, others));
   TERSE_TRY(regions[0].CopyFrom(*original_.server));
   TERSE_TRY(regions.Start());
   return regions;
 }
 
 StatusOr<Regions> Lab::NewEmptyRegions(size_t measured) {
-  TERSE_ASSIGN(Regions regions, StoppedRegions(measured));
+  TERSE_ASSIGN(Regions regions, StoppedRegions(measured, Others::kOnAnyCore));
   TERSE_TRY(regions.Start());
   return regions;
 }
@@ -111,10 +111,12 @@ StatusOr<Server*> Lab::SharedPeer(std::unique_ptr<Server>& slot, std::string nam
   return slot.get();
 }
 
-StatusOr<Regions> Lab::StoppedRegions(size_t measured) const {
+StatusOr<Regions> Lab::StoppedRegions(size_t measured, Others others) const {
+  CoreList other_cores = cores_.all;
+  if (others == Others::kOffServerCore) std::erase(other_cores, cores_.server.front());
   std::vector<Site> sites;
   for (size_t slot = 0; slot < kRegions; ++slot) {
-    const CoreList& cores = slot == measured ? cores_.server : cores_.all;
+    const CoreList& cores = slot == measured ? cores_.server : other_cores;
     TERSE_ASSIGN(sites.emplace_back(), NewSite(StrFormat("region-%d", slot), cores));
   }
   return Regions::Create(std::move(sites), options_.terse);

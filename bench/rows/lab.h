@@ -22,6 +22,9 @@ struct FilledTerse {
   std::vector<Link> links;
 };
 
+// Where the regions that are not under measure may run.
+enum class Others : uint8_t { kOnAnyCore, kOffServerCore };
+
 class Lab {
  public:
   Lab(Options options, Cores cores) : options_(std::move(options)), cores_(std::move(cores)) {}
@@ -46,9 +49,8 @@ class Lab {
   StatusOr<std::unique_ptr<Postgres>> NewPostgres(std::string name, std::span<const Link> links);
   StatusOr<std::unique_ptr<Server>> NewFloor(std::string_view loop);
 
-  // Running and settled. The region with the slot `measured` is on the server core, and the others
-  // may use any.
-  StatusOr<Regions> NewRegions(size_t measured);
+  // Running and settled. The region with the slot `measured` is on the server core.
+  StatusOr<Regions> NewRegions(size_t measured, Others others = Others::kOnAnyCore);
   StatusOr<Regions> NewEmptyRegions(size_t measured);
   // Likewise, the publisher may use any core, and the empty subscriber is on the server core.
   StatusOr<Publisher> NewPublisher(std::span<const Link> links);
@@ -64,7 +66,7 @@ class Lab {
   using PeerStarter = StatusOr<std::unique_ptr<Server>> (*)(Site, std::span<const Link>);
 
   StatusOr<Server*> SharedPeer(std::unique_ptr<Server>& slot, std::string name, PeerStarter start);
-  StatusOr<Regions> StoppedRegions(size_t measured) const;
+  StatusOr<Regions> StoppedRegions(size_t measured, Others others) const;
   StatusOr<Site> NewSite(std::string name, const CoreList& cores) const;
 
   Options options_;

@@ -95,7 +95,8 @@ StatusOr<std::vector<double>> VisibilityDelays(const Regions& regions, Creators&
 }  // namespace
 
 StatusOr<Lines> MeasureRegionCreates(Lab& lab) {
-  TERSE_ASSIGN(const Regions regions, lab.NewRegions(0));
+  // The region has its core to itself, as the single node has.
+  TERSE_ASSIGN(const Regions regions, lab.NewRegions(0, Others::kOffServerCore));
   TERSE_ASSIGN(const auto single, lab.NewTerse("a single node"));
   TERSE_TRY(MeasureRoundTrip().status());
   Creators in_cluster(regions[0], kLocalRate);
