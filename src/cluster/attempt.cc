@@ -73,6 +73,7 @@ Status Tally(const Attempt& attempt, size_t place, const Roster& roster) {
 Attempt::Next Attempt::Propose(store::Transaction& transaction, const Local& local) {
   const Roster roster = Roster::Read(transaction, local.options);
   const std::optional<Obstacle> common = ObstacleToAll(transaction, local, roster, *this);
+  open = !ReadClaim(transaction, lane).keys.empty();
   names.clear();
   hopeless.clear();
   votes = {};
