@@ -42,8 +42,11 @@ void Confirmations::Review() {
 
 void Confirmations::HoldLog() const {
   std::vector<LogIndex> confirmed;
-  if (local_.self.slot) confirmed.push_back(UINT64_MAX);
-  for (const Peer* peer : mesh_.voters()) confirmed.push_back(ConfirmedBy(*peer).value_or(0));
+  // A region that has lost its disk may have been part of another majority, for other entries.
+  if (local_.voting()) confirmed.push_back(UINT64_MAX);
+  for (const Peer* peer : mesh_.voters()) {
+    if (IsVoting(*peer)) confirmed.push_back(ConfirmedBy(*peer).value_or(0));
+  }
   std::ranges::sort(confirmed, std::greater());
   const size_t majority = local_.standing().roster.majority();
   LogIndex held = local_.filling || confirmed.size() < majority ? 0 : confirmed[majority - 1];

@@ -234,7 +234,10 @@ void Mesh::Forget(ConnectionId id, std::string_view reason, bool known_down) {
     if (!was_channel && peer.dialling != id) continue;
     if (peer.dialling == id) peer.dialling = 0;
     const bool was_up = was_channel && peer.channel->was_up();
-    if (was_up) peer.confirmed = peer.channel->outflow().confirmed();
+    if (was_up) {
+      peer.confirmed = peer.channel->outflow().confirmed();
+      peer.voted = peer.channel->view().voting;
+    }
     if (was_channel) peer.channel.reset();
     if (peer.channel) continue;
     const bool lasted = was_up && now - ended.mapped().since > kSilence;

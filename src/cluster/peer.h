@@ -23,6 +23,7 @@ struct Peer {
   bool down = false;
   std::string error = {};
   std::optional<store::LogIndex> confirmed = {};  // When its last connection ended.
+  bool voted = false;                             // At that time.
 
   ConnectionId dialling = 0;
   Duration next_dial{};
@@ -31,6 +32,10 @@ struct Peer {
 
 inline std::optional<store::LogIndex> ConfirmedBy(const Peer& peer) {
   return peer.up() != nullptr ? peer.channel->outflow().confirmed() : peer.confirmed;
+}
+
+inline bool IsVoting(const Peer& peer) {
+  return peer.up() != nullptr ? peer.channel->view().voting : peer.voted;
 }
 
 }  // namespace terse::cluster
