@@ -8,6 +8,17 @@
 #include "terse/base/bytes.h"
 
 namespace terse::store {
+namespace {
+
+// While the log is `lead` ahead of the clock, stamps merely count up from its head. A restored
+// store would count through those that it has lost, and use their ids again.
+Stamp DrawGap(Duration lead, Random& random) {
+  const Duration most = std::min<Duration>(lead / 4, std::chrono::seconds(1));
+  if (most <= Duration::zero()) return 0;
+  return random.Next() % (static_cast<Stamp>(most.count()) << (kSlotBits + kCounterBits));
+}
+
+}  // namespace
 
 StatusOr<std::unique_ptr<Ledger>> Ledger::Open(Database& database, const Options& options,
                                                const Clock& clock, Entropy& entropy) {
@@ -25,7 +36,7 @@ Status Ledger::BeginEpoch() {
   logged_stamp_ = head_.stamp;
   epoch_ = random_.Next();
   sequence_ = 0;
-  stamps_.Observe(head_.stamp);
+  stamps_.Observe(head_.stamp + DrawGap(TimeOf(head_.stamp) - clock_.Now(), random_));
   return OkStatus();
 }
 

@@ -25,8 +25,9 @@ inline Time TimeOf(Stamp stamp) { return FromUnixMillis(stamp >> (kSlotBits + kC
 // Issues rising stamps, however the wall clock moves. For one thread at a time.
 class StampClock {
  public:
-  // Each millisecond's counter starts at a point chosen by `salt`, so that a restored node whose
-  // clock was also set back is unlikely to issue a stamp that it has lost.
+  // `salt` chooses where each millisecond's counter starts, and how far it goes past a stamp that
+  // it observes. So a restored node whose clock is behind is unlikely to issue a stamp that it has
+  // lost.
   StampClock(uint8_t slot, uint64_t salt)
       : slot_(slot), first_count_(salt >> (65 - kCounterBits)) {}
 
@@ -42,7 +43,9 @@ class StampClock {
   }
 
   // Makes every later stamp greater than `seen`.
-  void Observe(Stamp seen) { latest_ = std::max(latest_, seen); }
+  void Observe(Stamp seen) {
+    if (seen > latest_) latest_ = seen + ((first_count_ / 2) << kSlotBits);
+  }
   Stamp latest() const { return latest_; }
 
  private:
