@@ -24,6 +24,12 @@ bool Competes(const StoredLink& other, std::string_view name, bool chosen) {
   return other.name() == name || (chosen && other.chosen());
 }
 
+// A snapshot may bring the tombstone of a later generation before that of an earlier one. So the
+// earlier link stays, although it still looks live.
+bool Predates(const StoredLink& live, const StoredLink& tombstone) {
+  return !live.deleted() && tombstone.deleted() && live.generation() < tombstone.generation();
+}
+
 void Displace(store::Transaction& transaction, LinkId id, const store::Record& record) {
   if (record.deleted()) return;
   transaction.Afterwards([&transaction, id, renamed = EncodeDisplacement(id, record)] {
@@ -53,8 +59,10 @@ void AddToNameIndex(store::Transaction& transaction, const Link& link,
                     const store::Record& record) {
   std::string key = NameKey(link.name);
   const std::vector<StoredLink> namesakes = ReadNamesakes(transaction, key);
+  const StoredLink added(link.id, record);
   const auto competes = [&](const StoredLink& other) {
-    return Competes(other, link.name, link.chosen);
+    return Competes(other, link.name, link.chosen) && !Predates(added, other) &&
+           !Predates(other, added);
   };
   const auto wins = [&](const StoredLink& other) {
     return competes(other) &&
@@ -69,7 +77,7 @@ void AddToNameIndex(store::Transaction& transaction, const Link& link,
     if (competes(other)) {
       Displace(transaction, other.id(), other.record());
     } else {
-      AppendFixed64(ids, other.id());
+      ids.insert(Predates(other, added) ? 0 : ids.size(), Fixed64(other.id()));
     }
   }
   transaction.Put(store::Table::kLookups, std::move(key), std::move(ids));

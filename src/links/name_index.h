@@ -22,7 +22,8 @@ std::optional<StoredLink> FindByName(store::Reader& reader, std::string_view nam
 std::vector<StoredLink> FindClaimants(store::Reader& reader, std::string_view alias);
 
 // Of links that compete for a name, the latest generation has it, and within that the earliest
-// link. A live link that loses is displaced. That takes an operator's mistake, such as two halves
+// link; but a tombstone takes nothing from a live link of an earlier generation. A live link that
+// loses is displaced. That takes an operator's mistake, such as two halves
 // of a cluster that each removed the other.
 void AddToNameIndex(store::Transaction& transaction, const Link& link, const store::Record& record);
 void RemoveFromNameIndex(store::Transaction& transaction, const Link& link);
