@@ -43,6 +43,23 @@ Status Call::ReplyFromWorker(Work work) const {
   return OkStatus();
 }
 
+Status Call::ReplyFromReport(StatusOr<http::Response> (*render)(const Services&,
+                                                                const cluster::Report&)) const {
+  auto reply = [&services = services, render,
+                respond = exchange.Defer()](cluster::Report report) mutable {
+    RespondFromWorker(
+        services, std::move(respond),
+        [&services, render, report = std::move(report)] { return render(services, report); });
+  };
+  if (services.cluster != nullptr) {
+    services.cluster->Describe(std::move(reply));
+  } else {
+    reply(
+        {.self = {}, .phase = cluster::Phase::kReady, .voting = true, .warnings = {}, .peers = {}});
+  }
+  return OkStatus();
+}
+
 template <typename Cursor>
 StatusOr<PageRequestFrom<Cursor>> Call::ReadPageRequest() const {
   PageRequestFrom<Cursor> page;

@@ -23,11 +23,14 @@ using Work = absl::AnyInvocable<StatusOr<http::Response>()>;
 // Answers with what `work` returns, on a worker thread.
 void RespondFromWorker(const Services& services, http::Responder respond, Work work);
 
-// A route returns an error, or else answers in exactly one of the three ways below.
+// A route returns an error, or else answers in exactly one of the four ways below.
 struct Call {
   Status Reply(http::Response response) const;
   // With what `work` returns, on a worker thread. The request is gone by then.
   Status ReplyFromWorker(Work work) const;
+  // With what `render` makes of the cluster's state, on a worker thread.
+  Status ReplyFromReport(StatusOr<http::Response> (*render)(const Services&,
+                                                            const cluster::Report&)) const;
   // Returns the `done` callback for a write, which answers with the error or with what `render`
   // makes of the result.
   template <typename Render>

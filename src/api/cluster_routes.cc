@@ -88,21 +88,7 @@ Status RequireRegion(const Services& services) {
 
 }  // namespace
 
-Status GetCluster(Call& call) {
-  auto reply = [&services = call.services,
-                respond = call.exchange.Defer()](cluster::Report report) mutable {
-    RespondFromWorker(services, std::move(respond), [&services, report = std::move(report)] {
-      return ReportResponse(services, report);
-    });
-  };
-  if (call.services.cluster != nullptr) {
-    call.services.cluster->Describe(std::move(reply));
-  } else {
-    reply(
-        {.self = {}, .phase = cluster::Phase::kReady, .voting = true, .warnings = {}, .peers = {}});
-  }
-  return OkStatus();
-}
+Status GetCluster(Call& call) { return call.ReplyFromReport(ReportResponse); }
 
 Status VerifyCluster(Call& call) {
   TERSE_TRY(RequireRegion(call.services));

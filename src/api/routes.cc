@@ -55,6 +55,7 @@ std::span<const Route> Routes() {
       {"GET", "/api/v1/status", kRead, kNothing, GetStatus},
       {"POST", "/api/v1/compact", kAdmin, kData, Compact},
       {"GET", "/api/v1/openapi.json", kPublic, kNothing, GetOpenApi},
+      {"GET", "/metrics", kRead, kNothing, GetMetrics},
       {"GET", "/healthz", kPublic, kNothing, GetHealth},
       {"GET", "/readyz", kPublic, kNothing, GetReadiness, {"write"}},
   };

@@ -54,6 +54,7 @@ Status RemoveNode(Call& call);
 
 Status GetHealth(Call& call);
 Status GetReadiness(Call& call);
+Status GetMetrics(Call& call);
 Status GetStatus(Call& call);
 Status GetOpenApi(Call& call);
 Status Compact(Call& call);

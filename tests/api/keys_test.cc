@@ -46,6 +46,7 @@ TEST_CASE("Each route takes only keys with its scope", "[api][concurrent]") {
       {{"DELETE", "/api/v1/keys/none"}, "admin", 404},
       {{"POST", "/api/v1/compact"}, "admin", 200},
       {{"GET", "/api/v1/openapi.json"}, "", 200},
+      {{"GET", "/metrics"}, "read", 200},
       {{"GET", "/healthz"}, "", 200},
       {{"GET", "/readyz?write"}, "", 200},
   };

@@ -108,7 +108,8 @@ void CheckReply(const Route& route, const Reply& reply) {
   REQUIRE(response.contains("content") == !reply.body.empty());
   if (reply.body.empty()) return;
   const json::value& schema = response.at("content").at(reply.header("Content-Type")).at("schema");
-  CheckAgainst(Resolved(schema), reply.json(), "the reply");
+  const bool is_text = reply.header("Content-Type").starts_with("text/");
+  CheckAgainst(Resolved(schema), is_text ? json::value(reply.body) : reply.json(), "the reply");
 }
 
 TEST_CASE("The OpenAPI document has exactly the router's routes", "[api][openapi]") {
@@ -228,6 +229,7 @@ TEST_CASE("Real replies of every route fit the OpenAPI schemas", "[api][openapi]
       {{"GET", "/api/v1/status"}, 200},
       {{"POST", "/api/v1/compact"}, 200},
       {{"GET", "/api/v1/openapi.json"}, 200},
+      {{"GET", "/metrics"}, 200},
       {{"GET", "/healthz"}, 200},
       {{"GET", "/readyz"}, 200},
       {{"GET", "/api/v1/cluster"}, 200},

@@ -36,7 +36,7 @@ struct Services {
 
 // Whether `path` is the API's, rather than a short link.
 inline bool Owns(std::string_view path) {
-  return path.starts_with("/api/") || path == "/healthz" || path == "/readyz";
+  return path.starts_with("/api/") || path == "/healthz" || path == "/readyz" || path == "/metrics";
 }
 
 // As for http::Handler.
