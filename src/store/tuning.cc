@@ -35,6 +35,16 @@ class DebugLogger final : public rocksdb::Logger {
   }
 };
 
+// Groups keys for insertion by hint. RocksDB 7.8 would use a group's hint for a range deletion too,
+// which lives in another skip list, and corrupt both. Those begin at one byte, so that has no
+// group.
+class FirstByte final : public rocksdb::SliceTransform {
+ public:
+  const char* Name() const override { return "terse.FirstByte"; }
+  bool InDomain(const rocksdb::Slice& key) const override { return key.size() > 1; }
+  rocksdb::Slice Transform(const rocksdb::Slice& key) const override { return {key.data(), 1}; }
+};
+
 class ExpiryFilter final : public rocksdb::CompactionFilter {
  public:
   explicit ExpiryFilter(const Clock& clock) : clock_(clock) {}
@@ -108,7 +118,7 @@ rocksdb::ColumnFamilyOptions IndexTable(const Options& options,
   rocksdb::ColumnFamilyOptions table = BaseTable(options, blocks);
   table.write_buffer_size = options.write_buffer_bytes / 16;
   // A batch is sorted, so each of its keys is near the last one with the same first byte.
-  table.memtable_insert_with_hint_prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(1));
+  table.memtable_insert_with_hint_prefix_extractor = std::make_shared<FirstByte>();
   table.max_bytes_for_level_base = 4 * table.write_buffer_size;
   table.target_file_size_base = 16 * kMiB;
   return table;

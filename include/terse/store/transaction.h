@@ -81,6 +81,7 @@ class Transaction final : public Reader {
   void Put(Table table, std::string key, std::string value);
   void Erase(Table table, std::string key);
   // Erases the committed keys that start with `prefix`. This transaction's reads still see them.
+  // In kExpiring, kLookups and kScans a prefix of more than one byte corrupts RocksDB's memory.
   void EraseCommitted(Table table, std::string prefix);
   void AddToCounter(std::string_view name, int64_t amount);
   // Runs after every plan, so that an indexer can change records.
