@@ -37,6 +37,8 @@ class Process {
   // Waits for a line on standard error that has `text`, and returns what follows it there. Throws
   // if the process ends first.
   std::string AwaitLog(const std::string& text);
+  // Its standard error so far.
+  std::string Log() const { return Output("err"); }
 
  private:
   std::string Output(const char* name) const;

@@ -47,8 +47,12 @@ std::string Site::LinkPath(const std::string& code) {
 }
 
 void Site::Attach(const http::ListenAddress& address, const std::string& data_dir) {
+  AttachWithKey(address, std::string(Trim(ReadFile(data_dir + "/admin.key", 1024).value())));
+}
+
+void Site::AttachWithKey(const http::ListenAddress& address, std::string admin_key) {
   address_ = address;
-  admin_key_ = Trim(ReadFile(data_dir + "/admin.key", 1024).value());
+  admin_key_ = std::move(admin_key);
 }
 
 }  // namespace terse::testing

@@ -41,7 +41,9 @@ class Site {
   const std::string& admin_key() const { return admin_key_; }
 
  protected:
+  // With the key that is in `data_dir`.
   void Attach(const http::ListenAddress& address, const std::string& data_dir);
+  void AttachWithKey(const http::ListenAddress& address, std::string admin_key);
 
  private:
   http::ListenAddress address_;
