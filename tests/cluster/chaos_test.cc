@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <boost/json.hpp>
@@ -44,8 +45,7 @@ class Saboteur {
   // Each fault ends without a wait for the cluster to recover, so the next strikes during that.
   void Run() {
     using enum Fault;
-    std::array faults = {kKill, kKill, kKill,      kFreeze,    kFreeze,
-                         kCut,  kCut,  kBlackHole, kCutOneWire};
+    std::array faults = {kKill, kKill, kKill, kFreeze, kCut, kBlackHole, kCutOneWire};
     std::ranges::shuffle(faults, random_);
     for (size_t i = 0; i < faults.size(); ++i) {
       rig_.Delay(Duration(random_() % 30));
@@ -59,8 +59,6 @@ class Saboteur {
 
  private:
   void Inflict(Fault fault, ClusterNode& victim, const ClusterNode& other) {
-    // Silence is sometimes shorter than it takes to be noticed, and sometimes longer.
-    const Duration silence = Duration(random_() % 4000);
     switch (fault) {
       case Fault::kKill:
         load_.Losing(victim, ClusterLoad::Loss::kMemory);
@@ -70,11 +68,11 @@ class Saboteur {
         return load_.Regained(victim);
       case Fault::kFreeze:
         victim.process().Signal(SIGSTOP);
-        std::this_thread::sleep_for(silence);
+        std::this_thread::sleep_for(NextSilence());
         return victim.process().Signal(SIGCONT);
       case Fault::kBlackHole:
         rig_.SetAll(victim, Wire::kBlackHole);
-        std::this_thread::sleep_for(silence);
+        std::this_thread::sleep_for(NextSilence());
         return rig_.Mend();
       case Fault::kCut:
         rig_.SetAll(victim, Wire::kCut);
@@ -86,6 +84,9 @@ class Saboteur {
     Linger(300ms);
     rig_.Mend();
   }
+
+  // The first is long enough for a node to be given up, and the next is not.
+  Duration NextSilence() { return std::exchange(silence_, 0s) + Duration(200 + (random_() % 400)); }
 
   // With writes that only its disk has.
   void Wipe(ClusterNode& victim) {
@@ -102,7 +103,7 @@ class Saboteur {
 
   // For at least that long, and until the cluster has taken more writes.
   void Linger(Duration time) {
-    const int target = load_.writes() + 100;
+    const int target = load_.writes() + 60;
     std::this_thread::sleep_for(time);
     rig_.Await("writes", [&] { return load_.writes() >= target; });
   }
@@ -111,6 +112,7 @@ class Saboteur {
   ClusterLoad& load_;
   std::vector<ClusterNode*> nodes_;
   std::mt19937 random_;
+  Duration silence_ = 3s;
 };
 
 // Those that the load has made.

@@ -126,9 +126,9 @@ TEST_CASE("A restored region gets its lost writes back, and votes once all have 
   // It may have voted for something that only the absent region knows, and a restart changes
   // nothing.
   rig.eu.Restart();
-  rig.AwaitState(rig.us, rig.eu, "up");
+  rig.AwaitState(rig.eu, rig.us, "up");
   CHECK(rig.eu.Report().at("/voting") == "false");
-  CHECK_THAT(rig.eu.Report().at("/warnings"), Contains("ap"));
+  CHECK_THAT(rig.eu.Report().at("/warnings"), Contains("waiting for ap"));
   CHECK(rig.us.Create({{"alias", "new"}}).status == 503);
   CHECK(rig.eu.Create({{"alias", "new"}}).status == 503);
 

@@ -39,7 +39,7 @@ TEST_CASE("Slot 0 founds the cluster once every region has answered", "[cluster]
     return state == "up" || state == "filling";
   });
   CHECK(JsonAt(status(), "/state") == "empty");
-  CHECK_THAT(JsonAt(status(), "/warnings"), Contains("ap"));
+  CHECK_THAT(JsonAt(status(), "/warnings"), Contains("waiting for ap"));
   for (const ClusterNode* node : rig.running()) {
     CHECK(node->Visit("/healthz").status == 200);
     CHECK(node->Visit("/readyz").status == 503);
@@ -185,11 +185,12 @@ TEST_CASE("A write with ack=replica outlives its region", "[cluster]") {
   rig.Start();
   const std::string edited = rig.us.Shorten();
   const std::string deleted = rig.us.Shorten();
-  rig.Delay(100ms);
   // Each is lost with the wire unless its answer waited.
   const auto answer_and_cut = [&](const HttpRequest& request) {
-    const Reply reply = rig.us.Call(request);
+    rig.Delay(100ms);
+    Reply reply = rig.us.Call(request);
     rig.Isolate(rig.us);
+    rig.Delay(0ms);
     REQUIRE(reply.status / 100 == 2);
     return reply;
   };

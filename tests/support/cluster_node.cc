@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kNodeSettings[] = R"(data_dir = "data"
+constexpr absl::string_view kNodeSettings = R"(data_dir = "data"
 [http]
 listen = "%s"
 public_url = "https://s.example"
@@ -22,7 +22,7 @@ log_retention = "%s"
 ack = "%s"
 )";
 
-constexpr char kClusterSettings[] = R"([cluster]
+constexpr absl::string_view kClusterSettings = R"([cluster]
 node = "%s"
 listen = "%s"
 secret_file = "secret"

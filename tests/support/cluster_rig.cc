@@ -101,7 +101,7 @@ void ClusterRig::Delay(Duration one_way) {
 }
 
 void ClusterRig::Await(const std::string& what, const std::function<bool()>& holds) {
-  if (Eventually(holds)) return;
+  if (Eventually(std::cref(holds))) return;
   std::string message = "waited in vain for " + what;
   for (const ClusterNode* node : running()) {
     message += '\n';

@@ -17,6 +17,7 @@ namespace terse::testing {
 class ReservedPort {
  public:
   ReservedPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+    if (!socket_.valid()) throw std::runtime_error("cannot open a socket");
     const int on = 1;
     setsockopt(socket_.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     bound_.sin_family = AF_INET;

@@ -161,6 +161,7 @@ void TcpProxy::Accept() {
   Descriptor client(accept4(port_.socket_descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
   if (!client.valid() || wire_ == Wire::kCut) return;
   Descriptor server(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!server.valid()) return;
   if (connect(server.get(), reinterpret_cast<const sockaddr*>(&target_), sizeof target_) == 0) {
     connections_.emplace_back(std::move(client), std::move(server));
   }
