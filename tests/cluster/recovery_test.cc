@@ -183,7 +183,7 @@ TEST_CASE("Dead peers cannot make the log outgrow its limit", "[cluster]") {
   rig.Converge();
   rig.Isolate(rig.us);
   const std::string other = rig.eu.Shorten();
-  std::mt19937_64 noise(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): only to defeat compression.
+  std::mt19937_64 noise(1);  // Defeats compression.
   constexpr int kLinks = 150;
   for (int i = 0; i < kLinks; ++i) {
     std::string url = "https://example.com/";
