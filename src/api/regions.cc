@@ -36,9 +36,16 @@ void Forward(const Call& call, bool add_replica_ack) {
   });
 }
 
-http::Responder AfterReplica(cluster::Cluster& cluster, http::Responder respond) {
-  return [&cluster, respond = std::move(respond)](http::Response response) mutable {
+Status Removed() {
+  return Unavailable("this node was removed from the cluster, and takes no writes");
+}
+
+// A node that is removed hands over the writes that it has committed by then, and no others.
+http::Responder OnceSafe(cluster::Cluster& cluster, store::Ack ack, http::Responder respond) {
+  return [&cluster, ack, respond = std::move(respond)](http::Response response) mutable {
     if (response.status >= 300) return respond(std::move(response));
+    if (cluster.phase() == Phase::kRemoved) return respond(http::Problem(Removed()));
+    if (ack != store::Ack::kReplica) return respond(std::move(response));
     cluster.AwaitReplica([respond = std::move(respond),
                           response = std::move(response)](const Status& replicated) mutable {
       respond(replicated.ok() ? std::move(response) : http::Problem(replicated));
@@ -53,9 +60,7 @@ Status CheckPhase(const Services& services, Route::Needs needs) {
   if (phase == Phase::kEmpty && needs != Route::Needs::kNothing) {
     return Unavailable("this node has no data yet; `terse cluster status` says what it waits for");
   }
-  if (phase == Phase::kRemoved && needs == Route::Needs::kRegion) {
-    return Unavailable("this node was removed from the cluster, and takes no writes");
-  }
+  if (phase == Phase::kRemoved && needs == Route::Needs::kRegion) return Removed();
   return OkStatus();
 }
 
@@ -66,12 +71,12 @@ Status RunWrite(const Route& route, Call& call) {
   if (ack == store::Ack::kReplica && (cluster == nullptr || !cluster->has_replicas())) {
     return Invalid("ack: replica needs a second region, and this node has none");
   }
-  if (cluster != nullptr && !cluster->self().slot) {
+  if (cluster == nullptr) return route.handle(call);
+  if (!cluster->self().slot) {
     Forward(call, /*add_replica_ack=*/!asked && ack == store::Ack::kReplica);
     return OkStatus();
   }
-  if (ack != store::Ack::kReplica) return route.handle(call);
-  RunInto(AfterReplica(*cluster, call.exchange.Defer()), [&](http::Exchange& exchange) {
+  RunInto(OnceSafe(*cluster, ack, call.exchange.Defer()), [&](http::Exchange& exchange) {
     Call relayed{call.services, call.request, exchange, call.caller, call.parameter, call.query};
     if (const Status ran = route.handle(relayed); !ran.ok())
       exchange.response() = http::Problem(ran);

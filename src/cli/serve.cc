@@ -44,6 +44,10 @@ Status Serve(const ConfigFlags& flags) {
   const node::Config& running = node->config();
   LogInfo(StrFormat("terse %s is listening on %s, for links at %s, with data in %s", kVersion,
                     running.listen.ToString(), running.links.public_url, running.data_dir));
+  if (running.cluster_listen) {
+    LogInfo(StrFormat("this is %s, listening to other nodes on %s", running.cluster.node,
+                      running.cluster_listen->ToString()));
+  }
   int signal = 0;
   sigwait(&stop_signals, &signal);
   LogInfo("stopping");

@@ -13,6 +13,8 @@ using store::Kind;
 using store::LogIndex;
 
 constexpr Duration kPatience = std::chrono::seconds(10);
+// From the start of a segment's quarter of an hour.
+constexpr Duration kLate = std::chrono::minutes(16);
 // Queries visit each batch, so their number is bounded too.
 constexpr size_t kBatchesPerFold = 10'000;
 
@@ -81,6 +83,7 @@ Status Aggregator::ReadSegment(const store::Change& change) {
     return OkStatus();
   }
   TERSE_TRY(Renumber(*segment));
+  TERSE_TRY(DropLongDeleted(*segment));
   if (!lately_deleted_.empty()) {
     std::erase_if(segment->clicks,
                   [this](const Click& c) { return lately_deleted_.contains(c.link); });
@@ -99,6 +102,22 @@ Status Aggregator::ReadSegment(const store::Change& change) {
   }
   unfolded_.batches.push_back(std::move(batch));
   return OkStatus();
+}
+
+// A region that was cut off may have served a link whose deletion is no longer remembered here.
+Status Aggregator::DropLongDeleted(Segment& segment) {
+  if (deletion_order_.size() < kRememberedDeletions || segment.quarter + kLate > clock_.Now()) {
+    return OkStatus();
+  }
+  return store_.Read([&segment](store::Reader& reader) {
+    std::vector<Click> kept;
+    for (std::span<const Click> rest = segment.clicks; !rest.empty();) {
+      const std::span<const Click> of_link = TakeLink(rest);
+      const auto record = reader.GetRecord(Kind::kLink, links::KeyOf(of_link.front().link));
+      if (!record || !record->deleted()) kept.insert(kept.end(), of_link.begin(), of_link.end());
+    }
+    if (reader.status().ok()) segment.clicks = std::move(kept);
+  });
 }
 
 // Gives the segment's clicks this node's numbers for their referrers and region.
@@ -189,6 +208,11 @@ Status Aggregator::AwaitEntry(LogIndex index) const {
   if (advanced_to_.wait_for(lock, kPatience, [&] { return last_read_ >= index; }))
     return OkStatus();
   return Unavailable("click statistics are still catching up with the log");
+}
+
+bool Aggregator::replayed() const {
+  const std::scoped_lock lock(mutex_);
+  return last_read_ >= replay_end_;
 }
 
 Unfolded Aggregator::unfolded() const {

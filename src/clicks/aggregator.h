@@ -41,6 +41,7 @@ class Aggregator {
   Status AwaitEntry(store::LogIndex index) const;
   // The same for the log as it was at the start, before which nothing here is complete.
   Status AwaitReplay() const { return AwaitEntry(replay_end_); }
+  bool replayed() const;
 
   // Take these before the store's snapshot that they are read with.
   Unfolded unfolded() const;
@@ -59,6 +60,7 @@ class Aggregator {
   Status Read(const store::LogEntry& entry);
   Status ReadSegment(const store::Change& change);
   Status Renumber(Segment& segment);
+  Status DropLongDeleted(Segment& segment);
   void Forget(std::vector<LinkId> deleted);
   Status FoldLocked();
 

@@ -12,12 +12,13 @@
 #include "terse/base/files.h"
 #include "terse/base/log.h"
 #include "terse/base/threads.h"
-#include "terse/store/derived.h"
+#include "terse/clicks/derived.h"
 
 namespace terse::clicks {
 namespace {
 
 constexpr Duration kAdoptionCheck = std::chrono::milliseconds(100);
+constexpr Duration kAdoptionRetry = std::chrono::seconds(2);
 
 }  // namespace
 
@@ -29,7 +30,12 @@ StatusOr<std::unique_ptr<ClickService>> ClickService::Start(store::Store& store,
     TERSE_TRY(Within("analytics.archive_dir", MakePrivateDirectory(options.archive_dir)));
   }
   std::unique_ptr<ClickService> service(new ClickService(store, options, clock));
-  TERSE_ASSIGN(service->counting_, Counting::Start(store, options, clock));
+  TERSE_ASSIGN(service->adopting_, store.Read(store::AwaitsAdoption));
+  if (service->adopting_) {
+    service->WatchForSnapshots();
+  } else {
+    TERSE_ASSIGN(service->counting_, Counting::Start(store, options, clock));
+  }
   TERSE_ASSIGN(service->collector_,
                Collector::Start(store, options, identity, Random(entropy).Next()));
   return service;
@@ -44,30 +50,38 @@ ClickService::~ClickService() {
   if (!collector_) return;
   collector_.reset();
   // Only saves the next start a replay: the log already has everything.
-  if (counting_ && store_.health().ok() &&
+  if (!adopting_ && store_.health().ok() &&
       counting_->aggregator().AwaitEntry(store_.durable_index()).ok()) {
     counting_->aggregator().FoldNow().IgnoreError();
   }
 }
 
 void ClickService::WatchForSnapshots() {
-  adopter_ = RunPeriodically("click adoption", kAdoptionCheck, [this] { AdoptIfAwaited(); });
+  if (adopter_.joinable()) return;
+  adopter_ = std::jthread([this](const std::stop_token& stop) {
+    BecomeUnhurriedThread("click adoption");
+    while (SleepUnlessStopped(stop, kAdoptionCheck)) {
+      const Status adopted = store_.health().ok() ? AdoptIfAwaited(stop) : OkStatus();
+      if (adopted.ok() || stop.stop_requested()) continue;
+      LogWarning(StrFormat("cannot adopt a snapshot's clicks yet: %s", MessageOf(adopted)));
+      SleepUnlessStopped(stop, kAdoptionRetry);
+    }
+  });
 }
 
-void ClickService::AdoptIfAwaited() {
-  if (!store_.health().ok()) return;
-  if (!adopting_ && !store_.Read(store::AwaitsAdoption).value_or(false)) return;
-  CancelUpkeep();
-  adopting_ = true;
-  const std::unique_lock lock(mutex_);
-  counting_.reset();
-  auto counting = Counting::Start(store_, options_, clock_);
-  if (!counting.ok()) {
-    LogWarning(StrFormat("cannot adopt a snapshot's clicks yet: %s", MessageOf(counting.status())));
-    return;
+// Only this thread changes `counting_`, so it may read that without the lock.
+Status ClickService::AdoptIfAwaited(const std::stop_token& stop) {
+  TERSE_ASSIGN(const bool awaited, store_.Read(store::AwaitsAdoption));
+  if (awaited || !counting_) {
+    CancelUpkeep();
+    adopting_ = true;
+    const std::unique_lock lock(mutex_);
+    counting_.reset();
+    TERSE_TRY(store::Adopt(store_, DerivedState(), stop));
+    TERSE_ASSIGN(counting_, Counting::Start(store_, options_, clock_));
   }
-  counting_ = *std::move(counting);
-  adopting_ = false;
+  if (adopting_) adopting_ = !counting_->aggregator().replayed();
+  return OkStatus();
 }
 
 StatusOr<std::shared_lock<std::shared_mutex>> ClickService::Hold() {

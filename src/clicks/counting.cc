@@ -14,7 +14,6 @@ constexpr Duration kGather = std::chrono::milliseconds(50);
 
 StatusOr<std::unique_ptr<Counting>> Counting::Start(store::Store& store, const Options& options,
                                                     const Clock& clock) {
-  TERSE_TRY(store::Adopt(store, DerivedState()));
   TERSE_ASSIGN(auto aggregator, Aggregator::Start(store, options, clock));
   return std::unique_ptr<Counting>(new Counting(store, std::move(aggregator), options, clock));
 }

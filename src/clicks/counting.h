@@ -11,7 +11,7 @@ namespace terse::clicks {
 
 class Counting {
  public:
-  // First adopts the statistics that a snapshot has left, if any.
+  // Not while a snapshot's statistics await adoption.
   static StatusOr<std::unique_ptr<Counting>> Start(store::Store& store, const Options& options,
                                                    const Clock& clock);
 

@@ -17,11 +17,6 @@ struct Obstacle {
 constexpr std::string_view kNoMajority = "no majority of the regions can be reached";
 constexpr std::string_view kContested = "another request is claiming it";
 
-std::string_view NameOfSlot(const Options& options, uint8_t slot) {
-  const auto found = std::ranges::find(options.nodes, slot, &Member::slot);
-  return found != options.nodes.end() ? std::string_view(found->name) : "a removed region";
-}
-
 std::optional<Obstacle> ObstacleToAll(store::Reader& reader, const Local& local,
                                       const Roster& roster, const Attempt& attempt) {
   if (attempt.retired || !roster.Has(local.self)) return Obstacle{"this region is removed", true};
@@ -36,13 +31,13 @@ std::optional<Obstacle> ObstacleTo(const Name& name, store::Reader& reader, cons
   const Slots away = roster.voters() & ~reachable;
   if (name.generator && (away | roster.unsettled()).test(*name.generator)) {
     return Obstacle{StrFormat("%s could have generated it as a code, and is away",
-                              NameOfSlot(options, *name.generator)),
+                              options.RegionOf(*name.generator)),
                     away.test(*name.generator)};
   }
   const std::vector<Lane> others = ListClaimants(reader, name.key);
   for (const Lane other : others) {
     if (!away.test(other.slot)) continue;
-    return Obstacle{StrFormat("%s was claiming it, and is away", NameOfSlot(options, other.slot)),
+    return Obstacle{StrFormat("%s was claiming it, and is away", options.RegionOf(other.slot)),
                     true};
   }
   if (others.empty()) return std::nullopt;

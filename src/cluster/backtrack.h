@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include <absl/functional/function_ref.h>
 
@@ -10,23 +11,10 @@
 
 namespace terse::cluster {
 
-class Backtrack {
- public:
-  // `snapshot` must read as of one moment.
-  Backtrack(store::Reader& snapshot, store::Frontier theirs);
-
-  // Visits lacking entries, newest first, until it is done or has read `max_bytes`. False if the
-  // log does not have them all.
-  bool Step(store::Reader& reader, size_t max_bytes,
-            absl::FunctionRef<void(const store::EncodedEntry&)> visit);
-  bool done() const { return unmet_.empty(); }
-  // Once it is done, the other node has every entry up to here.
-  store::LogIndex index() const { return index_; }
-
- private:
-  store::Frontier theirs_;
-  store::Frontier unmet_;  // The origins whose first lacking entry is further back.
-  store::LogIndex index_;
-};
+// Visits them, newest first, and returns the index before the oldest. Nothing if they are not all
+// in the log's last `max_bytes`. `snapshot` must read as of one moment.
+std::optional<store::LogIndex> Backtrack(store::Reader& snapshot, const store::Frontier& theirs,
+                                         size_t max_bytes,
+                                         absl::FunctionRef<void(const store::EncodedEntry&)> visit);
 
 }  // namespace terse::cluster

@@ -155,17 +155,18 @@ void Channel::Send(Ask ask) {
     SendNow(std::move(ask));
     return;
   }
-  Check(outflow_.SendBehindLog(std::move(ask)));
+  const Topic topic = ask.topic;
+  Check(outflow_.SendBehindLog(std::move(ask), topic));
   Pump();
 }
 
 Done<StatusOr<std::string>> Channel::AnswerLater(const Ask& ask) {
-  return [weak = weak_from_this(), id = ask.id](StatusOr<std::string> result) {
+  return [weak = weak_from_this(), id = ask.id, topic = ask.topic](StatusOr<std::string> result) {
     const std::shared_ptr<Channel> self = weak.lock();
     if (!self) return;
     const bool ok = result.ok();
     std::string payload = ok ? *std::move(result) : std::string(MessageOf(result.status()));
-    self->Check(self->outflow_.SendBehindLog(Answer{id, ok, std::move(payload)}));
+    self->Check(self->outflow_.SendBehindLog(Answer{id, ok, std::move(payload)}, topic));
     self->Pump();
   };
 }

@@ -17,6 +17,8 @@ constexpr Duration kLongestPause = 640ms;
 constexpr size_t kMaxBytes = 64 * kMiB;
 constexpr size_t kBookkeepingBytes = 2 * kKiB;
 
+Status TooManyClaims() { return Unavailable("too many names are being claimed"); }
+
 size_t WeightOf(const Claimant& claimant) { return claimant.bytes() + kBookkeepingBytes; }
 
 void Count(const Ballots& ballots, Votes& votes) {
@@ -39,7 +41,7 @@ Slots Claims::Reachable() const {
 
 void Claims::Start(std::unique_ptr<Claimant> claimant) {
   if (bytes_ > 0 && bytes_ + WeightOf(*claimant) > kMaxBytes) {
-    claimant->Finish(Unavailable("too many names are being claimed"));
+    claimant->Finish(TooManyClaims());
     return;
   }
   bytes_ += WeightOf(*claimant);
@@ -100,10 +102,12 @@ void Claims::Canvass(const Shared& attempt) {
 void Claims::Release(const Attempt& attempt, bool stored) {
   busy_.reset(attempt.lane.number);
   untidy_ = untidy_ || attempt.open || !stored;
-  if (without_lane_.empty()) return;
-  Shared next = std::move(without_lane_.front());
-  without_lane_.pop_front();
-  Try(std::move(next));
+  while (!without_lane_.empty()) {
+    Shared next = std::move(without_lane_.front());
+    without_lane_.pop_front();
+    if (local_.clock.Elapsed() < next->deadline) return Try(std::move(next));
+    Finish(*next, TooManyClaims());
+  }
 }
 
 void Claims::Finish(Attempt& attempt, const Status& stored) {
@@ -115,8 +119,8 @@ void Claims::Tick() {
   const bool voting = local_.voting();
   untidy_ = untidy_ || !voting;
   // A peer that is still to be heard may know that this node's data was rolled back.
-  const auto unheard = [](const Peer* peer) { return peer->up() == nullptr && !peer->down; };
-  if (!untidy_ || !voting || !local_.usable() || std::ranges::any_of(mesh_.voters(), unheard))
+  if (!untidy_ || !voting || !local_.usable() ||
+      std::ranges::any_of(mesh_.voters(), &Peer::unheard))
     return;
   untidy_ = false;
   const auto tidy = [this, busy = busy_](store::Transaction& transaction) {

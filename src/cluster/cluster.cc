@@ -90,10 +90,7 @@ class Replica final : public Cluster, private Mesh::Observer {
            (self().slot || reaches_region_);
   }
 
-  std::string_view RegionOf(uint8_t slot) const override {
-    const auto found = std::ranges::find(local_.options.nodes, slot, &Member::slot);
-    return found != local_.options.nodes.end() ? std::string_view(found->name) : "unknown";
-  }
+  std::string_view RegionOf(uint8_t slot) const override { return local_.options.RegionOf(slot); }
 
  private:
   void Post(Network::Task task) { local_.network.Post(std::move(task)); }

@@ -53,7 +53,7 @@ void Confirmations::HoldLog() const {
   for (const Peer& peer : mesh_.peers()) {
     if (peer.up() != nullptr) held = std::min(held, peer.channel->outflow().needed());
     // One that has not been heard of since the start may be a moment away.
-    if (peer.up() == nullptr && !peer.down) held = std::min(held, peer.confirmed.value_or(0));
+    if (peer.unheard()) held = std::min(held, peer.confirmed.value_or(0));
   }
   local_.store.HoldLog(held);
 }

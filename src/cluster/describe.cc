@@ -17,7 +17,7 @@ PeerState StateOf(const Local& local, const Peer& peer) {
 }
 
 // The stamp of the entry after `index`, or of the last trimmed one if that is gone.
-store::Stamp StampAfter(store::Reader& reader, store::LogIndex index) {
+store::Stamp StampOfNext(store::Reader& reader, store::LogIndex index) {
   if (const store::Head trimmed = store::ReadTrimmed(reader); index < trimmed.index) {
     return trimmed.stamp;
   }
@@ -31,7 +31,7 @@ void AddLag(const Local& local, store::LogIndex confirmed, PeerReport& report) {
   report.lag = Duration::zero();
   if (report.lag_entries == 0) return;
   const StatusOr<store::Stamp> oldest = local.store.ReadSnapshot(
-      [confirmed](store::Reader& reader) { return StampAfter(reader, confirmed); });
+      [confirmed](store::Reader& reader) { return StampOfNext(reader, confirmed); });
   if (oldest.ok()) report.lag = std::max(local.clock.Now() - store::TimeOf(*oldest), *report.lag);
 }
 

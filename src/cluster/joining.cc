@@ -38,8 +38,10 @@ bool Joining::MayFound() const {
   const auto has_data = [](const Peer& peer) {
     return peer.up() != nullptr && peer.channel->view().cluster != 0;
   };
-  return local_.self.slot == 0 && local_.standing().cluster == 0 &&
-         std::ranges::all_of(mesh_.voters(), IsUp) && std::ranges::none_of(mesh_.peers(), has_data);
+  // An edge may be the last node with the data.
+  return std::ranges::none_of(mesh_.peers(), &Peer::unheard) && local_.self.slot == 0 &&
+         local_.standing().cluster == 0 && std::ranges::all_of(mesh_.voters(), IsUp) &&
+         std::ranges::none_of(mesh_.peers(), has_data);
 }
 
 void Joining::Found() {
@@ -70,16 +72,12 @@ void Joining::CatchUpFromAll() {
   auto done = [this, trust, rollbacks = local_.rollbacks(),
                snapshots = local_.snapshots](const Ballots& ballots) {
     busy_ = false;
-    const auto heard = [](const Ballot& b) {
-      return b.answer.ok() || (b.absent() && !b.peer->member.slot);
-    };
-    if (!std::ranges::all_of(ballots, heard) || rollbacks != local_.rollbacks() ||
+    if (!HeardFromAll(ballots) || rollbacks != local_.rollbacks() ||
         snapshots != local_.snapshots) {
       return;
     }
     Change(trust, "cannot begin to vote");
   };
-  // An edge may hold entries that only this node had, but one that is away is not waited for.
   polls_.Start(mesh_.members(), {Topic::kFence, "", kPatience}, std::move(done));
 }
 

@@ -14,7 +14,9 @@ using namespace std::chrono_literals;
 
 constexpr Duration kSilence = 3s;
 constexpr Duration kFirstBackOff = 50ms;
-constexpr Duration kLongestBackOff = 1s;
+constexpr Duration kLongestBackOff = 500ms;
+// For a peer that this node cannot dial, to dial in.
+constexpr Duration kInboundGrace = 1500ms;
 constexpr Duration kStrangerMemory = 10s;
 
 Farewell Because(const Status& why) { return {std::string(MessageOf(why)), {}}; }
@@ -105,6 +107,7 @@ void Mesh::Dial(Peer& peer) { peer.dialling = local_.network.Dial(peer.member); 
 void Mesh::Opened(ConnectionId id) {
   const auto dialled = std::ranges::find(peers_, id, &Peer::dialling);
   Peer* peer = dialled != peers_.end() ? &*dialled : nullptr;
+  if (peer != nullptr) peer->dialled_before = true;
   const Duration now = local_.clock.Elapsed();
   connections_[id] = {.dialled = peer, .since = now, .last_heard = now};
   local_.network.Send(id, Frame(Greet(local_, peer != nullptr ? &peer->member : nullptr)));
@@ -203,11 +206,10 @@ void Mesh::AcceptRemoval(const Peer& by, std::string record) {
 
 void Mesh::Changed(Channel& channel) {
   Peer& peer = *Find(channel.member().name);
-  if (std::exchange(peer.down, false) || !peer.error.empty() || !peer.confirmed) {
-    LogInfo(StrFormat("%s is connected%s", peer.member.name,
-                      channel.view().empty ? ", and has no data yet" : ""));
-  }
+  if (peer.ups == 0 || !peer.error.empty()) LogInfo(StrFormat("%s is connected", peer.member.name));
+  peer.down = false;
   peer.error.clear();
+  ++peer.ups;
   observer_.PeersChanged();
 }
 
@@ -224,6 +226,13 @@ void Mesh::Drop(ConnectionId id, Farewell farewell, bool known_down) {
   local_.network.Send(id, Frame(std::move(farewell)));
   local_.network.Close(id);
   Forget(id, reason, known_down);
+}
+
+void Mesh::AwaitInbound(Peer& peer) {
+  local_.network.After(kInboundGrace, [this, &peer, ups = peer.ups] {
+    if (peer.ups != ups || std::exchange(peer.down, true)) return;
+    observer_.PeersChanged();
+  });
 }
 
 void Mesh::Forget(ConnectionId id, std::string_view reason, bool known_down) {
@@ -246,7 +255,8 @@ void Mesh::Forget(ConnectionId id, std::string_view reason, bool known_down) {
     peer.next_dial = now + peer.back_off;
     if (reason.empty()) continue;
     // A connection that merely broke says nothing yet. The next dial will.
-    peer.down = peer.down || known_down || !was_up;
+    if (known_down || (!was_up && peer.dialled_before)) peer.down = true;
+    if (!peer.down && !was_up) AwaitInbound(peer);
     if (peer.error != reason)
       LogWarning(StrFormat("no connection to %s: %s", peer.member.name, reason));
     peer.error = reason;

@@ -71,6 +71,7 @@ class Mesh final : public Network::Listener, private Channel::Observer {
   void AcceptRemoval(const Peer& by, std::string record);
   void CheckConnections(Duration now);
   void Dial(Peer& peer);
+  void AwaitInbound(Peer& peer);
   // An empty reason means that the two have another connection.
   void Drop(ConnectionId id, Farewell farewell, bool known_down);
   void Forget(ConnectionId id, std::string_view reason, bool known_down);

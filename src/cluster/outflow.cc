@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cluster/backtrack.h"
 #include "cluster/wire.h"
 #include "terse/base/bytes.h"
 
@@ -12,7 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 using store::LogIndex;
 
-constexpr size_t kSearchBytes = 4 * kMiB;
 constexpr size_t kBookkeepingBytes = 64;
 constexpr Duration kLongestHold = 30s;
 constexpr Duration kRelayDelay = 1s;
@@ -28,9 +28,12 @@ Status Outflow::Confirm() {
   return OkStatus();
 }
 
-Status Outflow::SendBehindLog(Message message) {
+Status Outflow::SendBehindLog(Message message, Topic topic) {
   TERSE_ASSIGN(const store::Head head, local_.store.Read(store::ReadHead));
-  held_.push_back({head.index, local_.clock.Elapsed() + kLongestHold, std::move(message)});
+  // Only a digest is awaited for longer, and there are few of those.
+  const Duration expiry =
+      topic == Topic::kDigest ? Duration::max() : local_.clock.Elapsed() + kLongestHold;
+  held_.push_back({head.index, expiry, std::move(message)});
   return OkStatus();
 }
 
@@ -53,7 +56,6 @@ StatusOr<bool> Outflow::SendPiece() {
                                                  *wanted_snapshot_, local_.options.message_bytes));
     if (!snapshot_) return false;
     wanted_snapshot_.reset();
-    backtrack_.reset();
     cursor_.reset();
   }
   if (local_.store.durable_index() < snapshot_->index()) return false;
@@ -69,13 +71,13 @@ StatusOr<bool> Outflow::SendPiece() {
 
 StatusOr<bool> Outflow::FindStart() {
   if (stranded()) return false;
-  TERSE_ASSIGN(const bool possible, local_.store.ReadSnapshot([this](store::Reader& reader) {
-    if (!backtrack_) backtrack_.emplace(reader, theirs_);
-    return backtrack_->Step(reader, kSearchBytes, [](const store::EncodedEntry& /*entry*/) {});
-  }));
-  if (possible && backtrack_->done()) cursor_ = backtrack_->index();
-  if (!possible || cursor_) backtrack_.reset();
-  return possible;
+  const auto find = [this](store::Reader& reader) -> std::optional<LogIndex> {
+    if (!theirs_.Covers(store::ReadFloor(reader))) return std::nullopt;
+    const auto near = Backtrack(reader, theirs_, local_.options.message_bytes, [](const auto&) {});
+    return near ? *near : store::FindMarkWithin(reader, theirs_);
+  };
+  TERSE_ASSIGN(cursor_, local_.store.ReadSnapshot(find));
+  return cursor_.has_value();
 }
 
 StatusOr<bool> Outflow::SendEntries() {
@@ -131,7 +133,7 @@ void Outflow::Advance() {
 
 Status Outflow::Tick() {
   const Duration now = local_.clock.Elapsed();
-  while (!held_.empty() && held_.front().expiry <= now) held_.pop_front();
+  std::erase_if(held_, [now](const Held& held) { return held.expiry <= now; });
   if (now >= next_due_) {
     next_due_ = now + kRelayDelay;
     overdue_ = std::exchange(due_, local_.store.durable_index());

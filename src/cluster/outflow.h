@@ -7,7 +7,6 @@
 #include <memory>
 #include <optional>
 
-#include "cluster/backtrack.h"
 #include "cluster/local.h"
 #include "cluster/messages.h"
 #include "cluster/snapshot_source.h"
@@ -29,7 +28,7 @@ class Outflow {
   Status Confirm();
   void BeginSnapshot(bool with_derived) { wanted_snapshot_ = with_derived; }
   // Sends it behind all that is committed now, or drops it once nobody can be waiting for it.
-  Status SendBehindLog(Message message);
+  Status SendBehindLog(Message message, Topic topic);
 
   // Sends a bounded amount, and returns whether it could send more at once. An empty peer gets only
   // a snapshot.
@@ -67,7 +66,6 @@ class Outflow {
   store::Frontier theirs_;  // With what is in flight.
   std::optional<bool> wanted_snapshot_;
   std::unique_ptr<SnapshotSource> snapshot_;
-  std::optional<Backtrack> backtrack_;
   std::optional<store::LogIndex> cursor_;  // Everything up to here is sent, or left out.
   std::optional<store::LogIndex> confirmed_;
   std::deque<InFlight> in_flight_;

@@ -14,6 +14,7 @@ struct Peer {
   Channel* up() const { return channel && channel->up() ? channel.get() : nullptr; }
   // Null unless it also has data.
   Channel* filled() const { return up() != nullptr && !channel->view().empty ? up() : nullptr; }
+  bool unheard() const { return up() == nullptr && !down; }
   // Whether it is known to have nothing to give now, and so is not waited for.
   bool absent() const { return up() != nullptr ? channel->view().empty : down; }
 
@@ -26,6 +27,8 @@ struct Peer {
   bool voted = false;                             // At that time.
 
   ConnectionId dialling = 0;
+  bool dialled_before = false;  // With success.
+  uint64_t ups = 0;             // How many of its connections have come up.
   Duration next_dial{};
   Duration back_off{};
 };

@@ -16,9 +16,10 @@ Status Failure(const Ballot& ballot, std::string_view what) {
 
 }  // namespace
 
-Status CheckAll(const Ballots& ballots) {
-  for (const Ballot& ballot : ballots) TERSE_TRY(ballot.answer.status());
-  return OkStatus();
+bool HeardFromAll(const Ballots& ballots) {
+  return std::ranges::all_of(ballots, [](const Ballot& ballot) {
+    return ballot.answer.ok() || (ballot.absent() && !ballot.peer->member.slot);
+  });
 }
 
 void Polls::Start(std::span<const Peer* const> peers, Poll poll, Done<Ballots> done) {

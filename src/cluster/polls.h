@@ -25,8 +25,9 @@ struct Ballot {
 
 using Ballots = std::vector<Ballot>;
 
-// The first ballot's error, if any has one.
-Status CheckAll(const Ballots& ballots);
+// Whether every region has answered, and every edge that is not away. An edge may hold entries that
+// no region has, but it is not needed for anything.
+bool HeardFromAll(const Ballots& ballots);
 
 struct Poll {
   Topic topic{};

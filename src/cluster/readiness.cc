@@ -12,7 +12,8 @@ void Readiness::Review() {
   const auto unmet = [](const Peer* peer) {
     return peer->filled() != nullptr && !peer->channel->caught_up();
   };
-  const bool busy = standing.empty || local_.filling || standing.awaits_adoption;
+  const bool busy =
+      standing.empty || local_.filling || standing.awaits_adoption || local_.host.adopting();
   if (!standing.empty && !local_.store.health().ok()) {
     caught_up_ = true;  // It cannot do better, and its links still redirect.
   } else if (!busy && !catching_up_ &&

@@ -145,9 +145,9 @@ void Removals::Tick() {
     }
     return OkStatus();
   };
-  polls_.Start(voters, {Topic::kFence, "", kSettlePatience},
+  polls_.Start(mesh_.members(), {Topic::kFence, "", kSettlePatience},
                [this, settle](const Ballots& ballots) {
-                 settling_ = CheckAll(ballots).ok();
+                 settling_ = HeardFromAll(ballots);
                  if (settling_)
                    local_.Change(settle, [this](const Status& /*stored*/) { settling_ = false; });
                });

@@ -26,7 +26,8 @@ Status SnapshotSink::Take(store::Transaction& transaction, uint64_t number, cons
 }
 
 Status SnapshotSink::Apply(store::Transaction& transaction, const Piece& piece) {
-  if (piece.part == Part::kRecords) return transaction.Absorb(piece.bytes);
+  // To the followers of an empty store, its first records are as if their log had been trimmed.
+  if (piece.part == Part::kRecords) return transaction.Absorb(piece.bytes, !IsEmpty(transaction));
   if (piece.part == Part::kDerived) return Stage(transaction, piece.bytes);
   if (piece.part == Part::kEvents) return transaction.Recount(piece.bytes);
   const std::optional<store::Frontier> frontier = store::Frontier::Decode(piece.bytes);

@@ -43,11 +43,10 @@ StatusOr<std::string> Survey::ChangedAfter(const store::Frontier& common) {
   };
   bool found = false;
   TERSE_TRY(moment_->Read([&](store::Reader& reader) {
-    Backtrack backtrack(reader, common);
     const auto visit = [&add](const store::EncodedEntry& entry) {
       store::ForEachChange(entry.changes, add);
     };
-    found = backtrack.Step(reader, kMaxLeadBytes, visit) && backtrack.done();
+    found = Backtrack(reader, common, kMaxLeadBytes, visit).has_value();
   }));
   if (!found || !frontier_.Covers(common))
     return Unavailable("is too far from the others; try again");

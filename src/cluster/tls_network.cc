@@ -227,7 +227,7 @@ class TlsNetwork final : public Network, private Connection::Owner {
   void Start(Network::Listener& listener) override {
     listener_ = &listener;
     thread_ = std::thread([this] {
-      BecomeBackgroundThread("cluster");
+      BecomeUnhurriedThread("cluster");
       Accept();
       loop_.run();
     });

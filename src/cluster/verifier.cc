@@ -15,9 +15,12 @@ constexpr Duration kSurveyPatience = 15s;
 constexpr Duration kDigestPatience = 24h;
 constexpr size_t kMaxSurveys = 4;
 
-void Record(const StatusOr<std::string>& answer, Checksum& node) {
+void Note(const StatusOr<std::string>& answer, Checksum& node) {
   if (!answer.ok()) {
-    node.error = MessageOf(answer.status());
+    // A poll's errors start with the peer's name.
+    std::string_view error = MessageOf(answer.status());
+    if (error.starts_with(node.node + ' ')) error.remove_prefix(node.node.size() + 1);
+    node.error = error;
     return;
   }
   ByteReader in(*answer);
@@ -70,18 +73,18 @@ void Verifier::Compare(const std::shared_ptr<Run>& run, const Ballots& surveyed)
       changed += *ballot.answer;
       peers.push_back(ballot.peer);
     } else {
-      Record(ballot.answer, run->Of(*ballot.peer));
+      Note(ballot.answer, run->Of(*ballot.peer));
     }
   }
   run->survey->LeaveOut(changed);
   run->result.skipped = run->survey->left_out();
   polls_.Start(peers, {Topic::kDigest, Fixed64(run->id) + changed, kDigestPatience},
                [run](const Ballots& ballots) {
-                 for (const Ballot& ballot : ballots) Record(ballot.answer, run->Of(*ballot.peer));
+                 for (const Ballot& ballot : ballots) Note(ballot.answer, run->Of(*ballot.peer));
                  run->FinishPart();
                });
   Digest(std::move(run->survey), [run](const StatusOr<std::string>& own) {
-    Record(own, run->result.nodes.front());
+    Note(own, run->result.nodes.front());
     run->FinishPart();
   });
 }

@@ -40,8 +40,10 @@ LinkService::LinkService(store::Store& store, HotMap& hot_map, Options options,
       options_(std::move(options)),
       indexer_(std::make_unique<LinkIndexer>(hot_map)),
       planner_(std::make_unique<Planner>(
-          options_, CodeGenerator(entropy, slot_key, store.options().slot, options_.guess_odds,
-                                  /*heed_claims=*/cluster != nullptr))) {
+          options_,
+          CodeGenerator(entropy, slot_key, store.options().slot, options_.guess_odds,
+                        /*heed_claims=*/cluster != nullptr),
+          /*in_cluster=*/cluster != nullptr)) {
   store.Register(store::Kind::kLink, *indexer_);
 }
 

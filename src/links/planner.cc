@@ -74,12 +74,14 @@ std::optional<Link> Planner::FindTwin(store::Transaction& transaction, const Dra
 StatusOr<Link> Planner::Edit(store::Transaction& transaction, const LinkSelector& selector,
                              ContentPatch patch) {
   TERSE_ASSIGN(Link link, Select(transaction, selector));
+  // A value that changes nothing here must still beat an earlier edit that has not arrived.
+  const FieldSet named = in_cluster_ ? FieldsNamedBy(patch) : FieldSet();
   TERSE_ASSIGN(Content content, Patched(link.content, std::move(patch), options_.app_schemes));
   if (content.destination != link.content.destination) {
     TERSE_TRY(loops_.Check(transaction, link.name, link.chosen, content.destination.location()));
   }
   const store::Stamp stamp = transaction.StampAfter(link.version);
-  store::Record edit = EncodeEdit(link, content, stamp);
+  store::Record edit = EncodeEdit(link, content, named, stamp);
   if (edit.bytes().empty()) return link;
   transaction.Apply(store::Kind::kLink, KeyOf(link.id), std::move(edit));
   link.content = std::move(content);

@@ -17,8 +17,11 @@ namespace terse::links {
 // A method that fails has changed nothing.
 class Planner {
  public:
-  Planner(const Options& options, CodeGenerator codes)
-      : options_(options), codes_(std::move(codes)), loops_(options.public_url) {}
+  Planner(const Options& options, CodeGenerator codes, bool in_cluster)
+      : options_(options),
+        codes_(std::move(codes)),
+        loops_(options.public_url),
+        in_cluster_(in_cluster) {}
 
   // What a cluster must grant before Create may use `alias`. Nothing if it is taken.
   std::optional<cluster::Name> NameToClaim(store::Reader& reader, std::string_view alias) const;
@@ -33,6 +36,7 @@ class Planner {
   const Options& options_;
   CodeGenerator codes_;
   LoopGuard loops_;
+  const bool in_cluster_;
 };
 
 // Fails for a tombstone, and for another version than the selected one.

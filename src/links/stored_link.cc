@@ -155,14 +155,27 @@ Record EncodeDisplacement(LinkId id, const Record& record) {
   return renamed;
 }
 
-Record EncodeEdit(const Link& link, Content content, store::Stamp stamp) {
+FieldSet FieldsNamedBy(const ContentPatch& patch) {
+  FieldSet named;
+  named[kDestinationTag] = patch.url.has_value();
+  named[kTitleTag] = patch.title.has_value();
+  named[kDescriptionTag] = patch.description.has_value();
+  named[kTagsTag] = patch.tags.has_value();
+  named[kStartsAtTag] = patch.starts_at.has_value();
+  named[kExpiresAtTag] = patch.expires_at.has_value();
+  named[kRedirectStatusTag] = patch.redirect_status.has_value();
+  named[kCacheSecondsTag] = patch.cache_seconds.has_value();
+  return named;
+}
+
+Record EncodeEdit(const Link& link, Content content, FieldSet also, store::Stamp stamp) {
   Link edited = link;
   edited.content = std::move(content);
   const Record before = EncodeLink(link);
   const Record after = EncodeLink(edited);
   Record edit;
   for (Tag tag = kDestinationTag; tag <= kCacheSecondsTag; ++tag) {
-    if (before.Get(tag) != after.Get(tag)) edit.Add(tag, after.Get(tag), stamp);
+    if (also[tag] || before.Get(tag) != after.Get(tag)) edit.Add(tag, after.Get(tag), stamp);
   }
   return edit;
 }

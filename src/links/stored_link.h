@@ -1,6 +1,7 @@
 // A link as a store record.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -44,7 +45,10 @@ Link DecodeLink(LinkId id, const store::Record& record);
 store::Record EncodeLink(const Link& link);
 // Merged into `record`, moves the link to a name of its own. Every node makes the same bytes.
 store::Record EncodeDisplacement(LinkId id, const store::Record& record);
-// Merged into the record of `link`, gives it `content`. Only the fields that differ are in it.
-store::Record EncodeEdit(const Link& link, Content content, store::Stamp stamp);
+
+using FieldSet = std::bitset<64>;  // By tag.
+FieldSet FieldsNamedBy(const ContentPatch& patch);
+// Merged into the record of `link`, gives it `content`. It has the fields that differ, and `also`.
+store::Record EncodeEdit(const Link& link, Content content, FieldSet also, store::Stamp stamp);
 
 }  // namespace terse::links

@@ -147,6 +147,7 @@ class RunningNode final : public Node {
     cluster::Host host{
         .fingerprint = StrFormat("%s %s %d", fingerprint, region_, config_.store.slot),
         .derived = clicks::DerivedState(),
+        .adopting = [this] { return clicks_->adopting(); },
         .found =
             [this](store::Transaction& transaction) { return installation_->Found(transaction); },
         .serve =
@@ -159,7 +160,8 @@ class RunningNode final : public Node {
   }
 
   void HandOver() {
-    if (!cluster_->takes_writes() || !clicks_->Flush().ok()) return;
+    if (!cluster_->takes_writes()) return;
+    clicks_->Flush().IgnoreError();  // What is durable all the same must still be handed over.
     const auto confirmed = std::make_shared<std::promise<void>>();
     cluster_->AwaitReplica([confirmed](const Status& /*outcome*/) { confirmed->set_value(); });
     confirmed->get_future().wait_for(kHandOver);

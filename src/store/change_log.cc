@@ -12,7 +12,7 @@ Head ReadPlace(Reader& reader, std::string_view key) {
   const std::optional<std::string> stored = reader.Get(Table::kMeta, key);
   if (!stored) return {};
   ByteReader in(*stored);
-  const Head head{in.Fixed64(), in.Fixed64(), in.Fixed64()};
+  const Head head = TakeHead(in);
   if (!in.ok()) reader.Fail(Corrupt("the bounds of the change log are damaged"));
   return head;
 }
@@ -51,6 +51,20 @@ LogState ReadLogState(Reader& reader, LogIndex durable) {
 Frontier ReadFrontier(Reader& reader) { return ReadPositions(reader, kFrontierPrefix); }
 
 Frontier ReadFloor(Reader& reader) { return ReadPositions(reader, kFloorPrefix); }
+
+LogIndex FindMarkWithin(Reader& reader, const Frontier& theirs) {
+  LogIndex found = ReadTrimmed(reader).index;
+  reader.Scan(Table::kMeta, kMarkPrefix, Fixed64(found),
+              [&](auto /*index*/, std::string_view mark) {
+                ByteReader in(mark);
+                const LogIndex index = TakeHead(in).index;
+                const std::optional<Frontier> frontier = Frontier::Decode(in.rest());
+                if (!frontier || !theirs.Covers(*frontier)) return false;
+                found = index;
+                return true;
+              });
+  return found;
+}
 
 std::string ReadEncodedEntry(Reader& reader, LogIndex index) {
   std::optional<std::string> stored = reader.Get(Table::kLog, Fixed64(index));

@@ -29,17 +29,27 @@ uint64_t Frontier::LastOf(const Origin& origin) const {
   return found != last_.end() ? found->second : 0;
 }
 
+// Both are walked in step, since an old installation has thousands of origins.
+template <typename Visit>
+void Frontier::ForEachBeyond(const Frontier& other, Visit visit) const {
+  auto theirs = other.begin();
+  for (const auto& [origin, last] : last_) {
+    while (theirs != other.end() && theirs->first < origin) ++theirs;
+    const uint64_t their_last =
+        theirs != other.end() && theirs->first == origin ? theirs->second : 0;
+    if (last > their_last) visit(Position{origin, last}, last - their_last);
+  }
+}
+
 Frontier Frontier::Beyond(const Frontier& other) const {
   Frontier beyond;
-  for (const auto& [origin, last] : last_) {
-    if (last > other.LastOf(origin)) beyond.Add({origin, last});
-  }
+  ForEachBeyond(other, [&beyond](const Position& last, uint64_t /*by*/) { beyond.Add(last); });
   return beyond;
 }
 
 uint64_t Frontier::CountBeyond(const Frontier& other) const {
   uint64_t count = 0;
-  for (const auto& [origin, last] : last_) count += last - std::min(last, other.LastOf(origin));
+  ForEachBeyond(other, [&count](const Position& /*last*/, uint64_t by) { count += by; });
   return count;
 }
 

@@ -17,6 +17,11 @@ inline constexpr std::string_view kCursorPrefix = "cursor/";
 inline constexpr std::string_view kFrontierPrefix = "frontier/";
 inline constexpr std::string_view kFloorPrefix = "floor/";
 
+// Then an index as a u64. The value is that head, and its frontier beyond the floor.
+inline constexpr std::string_view kMarkPrefix = "mark/";
+
+inline Head TakeHead(ByteReader& in) { return {in.Fixed64(), in.Fixed64(), in.Fixed64()}; }
+
 inline std::string EncodeHead(const Head& head) {
   return Fixed64(head.index) + Fixed64(head.stamp) + Fixed64(head.bytes);
 }

@@ -80,6 +80,7 @@ Status Store::TrimLog() {
                }));
   // The new bound is durable before any file goes, or a crash could leave a hole in the log.
   TERSE_ASSIGN(const LogIndex last, WriteAndWait([&trim](Transaction& transaction) {
+                 MarkLog(transaction);
                  return StatusOr<LogIndex>(CommitTrim(transaction, trim));
                }));
   return database_->DropLogThrough(last);

@@ -82,9 +82,9 @@ Status Transaction::Replay(std::string_view entry) {
   return OkStatus();
 }
 
-Status Transaction::Absorb(std::string_view changes) {
+Status Transaction::Absorb(std::string_view changes, bool logged) {
   std::string news;
-  TERSE_TRY(ApplyAll(changes, &news));
+  TERSE_TRY(ApplyAll(changes, logged ? &news : nullptr));
   if (!news.empty()) received_.push_back({{}, std::move(news)});
   return OkStatus();
 }
@@ -104,7 +104,7 @@ void Transaction::Skip(const Frontier& entries) {
 
 Status Transaction::ApplyAll(std::string_view changes, std::string* log) {
   if (!AreWellFormed(changes)) return MalformedChange();
-  const std::optional<Span> span = Survey(changes);
+  const std::optional<Span> span = ScanAround(changes);
   ForEachChange(changes, [&](Kind kind, std::string_view key, std::string_view encoded) {
     if (IsEvent(kind)) return true;
     Record record = *Record::Decode(std::string(encoded));
@@ -120,7 +120,7 @@ Status Transaction::ApplyAll(std::string_view changes, std::string* log) {
 }
 
 // Many changes are usually new records with neighbouring ids, so one scan saves two reads for each.
-std::optional<Transaction::Span> Transaction::Survey(std::string_view changes) {
+std::optional<Transaction::Span> Transaction::ScanAround(std::string_view changes) {
   constexpr size_t kWorthAScan = 16;
   Span span;
   size_t count = 0;

@@ -1,6 +1,9 @@
 #include "store/trim.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "store/keys.h"
 
@@ -17,19 +20,47 @@ LogIndex BehindEveryCursor(Reader& reader, LogIndex last) {
   return last;
 }
 
+bool IsOverdue(Stamp stamp, const Options& options, Time now) {
+  return TimeOf(stamp) <= now - options.log_retention || TimeOf(stamp) >= now + kImplausible;
+}
+
+// Where the entries that are past their retention end, to the nearest mark before.
+uint64_t EndOfOverdueBytes(Reader& reader, const Options& options, Time now) {
+  if (const Head head = ReadHead(reader); IsOverdue(head.stamp, options, now)) return head.bytes;
+  uint64_t bytes = 0;
+  reader.Scan(Table::kMeta, kMarkPrefix, "",
+              [&](std::string_view /*index*/, std::string_view mark) {
+                ByteReader in(mark);
+                const Head head = TakeHead(in);
+                if (!IsOverdue(head.stamp, options, now)) return false;
+                bytes = head.bytes;
+                return true;
+              });
+  return bytes;
+}
+
+void EraseMarksThrough(Transaction& transaction, LogIndex last) {
+  std::vector<std::string> keys;
+  transaction.Scan(Table::kMeta, kMarkPrefix, "", [&](std::string_view index, auto /*mark*/) {
+    if (ByteReader(index).Fixed64() > last) return false;
+    keys.push_back(std::string(kMarkPrefix).append(index));
+    return true;
+  });
+  for (std::string& key : keys) transaction.Erase(Table::kMeta, std::move(key));
+}
+
 }  // namespace
 
 Trim MeasureTrim(Reader& reader, const Options& options, Time now, LogIndex durable,
                  LogIndex held) {
   Trim trim{.last = ReadTrimmed(reader), .dropped = {}};
-  const uint64_t total_bytes = ReadHead(reader).bytes;
+  const uint64_t overdue_end = EndOfOverdueBytes(reader, options, now);
   const LogIndex end = BehindEveryCursor(reader, durable);
   const auto take = [&](std::string_view /*key*/, std::string_view encoded) {
     const std::optional<EncodedEntry> entry = EncodedEntry::Split(encoded);
     if (!entry || trim.last.index >= end) return false;
-    const Time written = TimeOf(entry->stamp);
-    if (written > now - options.log_retention && written < now + kImplausible) return false;
-    if (trim.last.index >= held && total_bytes - trim.last.bytes <= options.held_log_bytes) {
+    if (!IsOverdue(entry->stamp, options, now)) return false;
+    if (trim.last.index >= held && overdue_end <= trim.last.bytes + options.held_log_bytes) {
       return false;
     }
     trim.last = {trim.last.index + 1, entry->stamp, trim.last.bytes + encoded.size()};
@@ -40,6 +71,15 @@ Trim MeasureTrim(Reader& reader, const Options& options, Time now, LogIndex dura
   return trim;
 }
 
+void MarkLog(Transaction& transaction) {
+  const Head head = ReadHead(transaction);
+  if (head.index == ReadTrimmed(transaction).index) return;
+  std::string key = std::string(kMarkPrefix) + Fixed64(head.index);
+  if (transaction.Get(Table::kMeta, key)) return;
+  const Frontier in_log = ReadFrontier(transaction).Beyond(ReadFloor(transaction));
+  transaction.Put(Table::kMeta, std::move(key), EncodeHead(head) + in_log.Encode());
+}
+
 LogIndex CommitTrim(Transaction& transaction, const Trim& trim) {
   const LogIndex trimmed = ReadTrimmed(transaction).index;
   if (trim.last.index <= trimmed ||
@@ -48,6 +88,7 @@ LogIndex CommitTrim(Transaction& transaction, const Trim& trim) {
   }
   transaction.Put(Table::kMeta, std::string(kTrimmedKey), EncodeHead(trim.last));
   RaisePositions(transaction, kFloorPrefix, trim.dropped);
+  EraseMarksThrough(transaction, trim.last.index);
   return trim.last.index;
 }
 

@@ -14,8 +14,11 @@ struct Trim {
 };
 
 // Takes the entries that are durable, past their retention and behind every cursor. Those after
-// `held` go only while the log is over its limit.
+// `held` go only while the entries that are past their retention exceed the limit.
 Trim MeasureTrim(Reader& reader, const Options& options, Time now, LogIndex durable, LogIndex held);
+
+// Marks the log's head, which lets a later reader tell ages and frontiers without a scan.
+void MarkLog(Transaction& transaction);
 
 // Does nothing if a cursor has since been placed in its way. Returns the last trimmed entry.
 LogIndex CommitTrim(Transaction& transaction, const Trim& trim);

@@ -31,7 +31,9 @@ WriteQueue::WriteQueue(Database& database, Ledger& ledger, const Clock& clock, s
 void WriteQueue::Submit(std::unique_ptr<QueuedWrite> write) {
   std::unique_lock lock(mutex_);
   // An empty queue takes a write of any size, so that none is refused for ever.
-  if (closing_ || (queued_bytes_ > 0 && queued_bytes_ + WeightOf(*write) > max_bytes_)) {
+  // One that holds nothing here, such as a peer's entries, is the last to be refused.
+  const size_t limit = write->bytes() > 0 ? max_bytes_ : 2 * max_bytes_;
+  if (closing_ || (queued_bytes_ > 0 && queued_bytes_ + WeightOf(*write) > limit)) {
     const char* why = closing_ ? "the server is stopping" : "the write queue is full";
     lock.unlock();
     write->Finish(Unavailable(why));

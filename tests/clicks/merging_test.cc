@@ -1,8 +1,10 @@
 // Sums that must not count anything twice: visitors, and the segments of other regions.
 #include <catch2/catch.hpp>
 
+#include "clicks/fold.h"
 #include "clicks/segment.h"
 #include "support/click_rig.h"
+#include "terse/links/catalog.h"
 
 namespace terse::clicks {
 namespace {
@@ -32,6 +34,25 @@ std::string Text(const Statistics::Breakdown& shares) {
   std::string text;
   for (const auto& [name, clicks] : shares) text += StrFormat("%s=%d ", name, clicks);
   return text;
+}
+
+TEST_CASE("Late clicks on a link that was deleted long ago are not counted", "[clicks]") {
+  ClickRig home;
+  ClickRig away({}, "away");
+  const Link kept = home.Create();
+  const Link deleted = home.Create();
+  for (const Link& link : {kept, deleted}) away.Click(link, home.clock().Now());
+  Must(home.links.Delete(deleted.name));
+  Must(home.links.storage.store().WriteAndWait([](store::Transaction& transaction) {
+    for (LinkId id = 1; id <= kRememberedDeletions; ++id) {
+      transaction.Publish(store::Kind::kLink, links::KeyOf(id), store::Record::Deletion(id));
+    }
+    return OkStatus();
+  }));
+  home.clock().Advance(24h);
+  Ship(away, home);
+  home.Settle();
+  CHECK(home.OfAll().clicks == 1);
 }
 
 TEST_CASE("A segment counts once, however often and from wherever it comes", "[clicks]") {

@@ -155,6 +155,26 @@ TEST_CASE("A held log is trimmed only past its limit, and the floor follows", "[
   for (int i = 4; i < 7; ++i) Must(node.Put(std::to_string(i), std::string(1'000, 'x')));
   CHECK(trimmed() == 3);
   CHECK(node.ReadLog().size() == 4);
+
+  // Entries within their retention do not count against the limit.
+  for (int i = 7; i < 20; ++i) Must(node.Put(std::to_string(i), std::string(1'000, 'x')));
+  Must(node.store().TrimLog());
+  CHECK(node.ReadLog().size() == 17);
+}
+
+TEST_CASE("Marks tell where another node's frontier lies in the log", "[store][replay]") {
+  Node node(1);
+  std::vector<Frontier> frontiers;
+  for (int i = 0; i < 6; ++i) {
+    frontiers.push_back(node.frontier());
+    Must(node.Put(std::to_string(i), "text"));
+    if (i % 2 == 1) Must(node.store().TrimLog());
+    if (i == 2) node.Restart();
+  }
+  for (size_t entries = 0; entries < frontiers.size(); ++entries) {
+    const auto find = [&](Reader& reader) { return FindMarkWithin(reader, frontiers[entries]); };
+    CHECK(Must(node.store().Read(find)) == entries / 2 * 2);
+  }
 }
 
 TEST_CASE("Entries that a wrong clock dated years ahead are trimmed too", "[store][replay]") {
@@ -213,6 +233,15 @@ TEST_CASE("Only a whole staged copy replaces derived state", "[store][replay]") 
     for (int i = 0; i < 30; ++i) Stage(transaction, copy, Table::kStatistics, Fixed64(i), page);
     FinishStaging(transaction);
   });
+  // It is stopped after its first step, and goes on after a restart.
+  static std::stop_source stop;
+  stop = {};
+  Derived stopping = derived;
+  stopping.localise = [](Table, std::string_view, std::string_view value) {
+    stop.request_stop();
+    return std::optional<std::string>(value);
+  };
+  CHECK_FALSE(Adopt(node.store(), stopping, stop.get_token()).ok());
   node.Restart();
   Must(Adopt(node.store(), derived));
   CHECK_FALSE(get(Table::kMeta, "sums/old"));

@@ -27,8 +27,8 @@ void NameThread(const char* name);
 // Where they share a core, work then reaches it in batches.
 void BecomeBackgroundThread(const char* name);
 
-// The same, for a thread that no reply waits for. An event loop that wakes on its core takes the
-// core at once, on Linux 6.12 and later.
+// The same, for a thread that no quick reply waits for. An event loop that wakes on its core takes
+// the core at once, on Linux 6.12 and later.
 void BecomeUnhurriedThread(const char* name);
 
 // Sleeps, but returns false as soon as `stop` is requested.

@@ -54,6 +54,8 @@ class ClickService {
 
   // In a cluster: from now on, adopts the statistics that a snapshot brings.
   void WatchForSnapshots();
+  // Until it has, and has counted its own log again, every question fails. Never waits.
+  bool adopting() const { return adopting_; }
 
   // For one thread. It lives as long as the service.
   Recorder& NewRecorder();
@@ -82,7 +84,7 @@ class ClickService {
 
   // Holds the statistics in place, and fails while a snapshot's are taking their place.
   StatusOr<std::shared_lock<std::shared_mutex>> Hold();
-  void AdoptIfAwaited();
+  Status AdoptIfAwaited(const std::stop_token& stop);
 
   store::Store& store_;
   const Options options_;

@@ -30,6 +30,8 @@ struct Host {
   // Differs between a store and any copy of it, which is how a restored node knows.
   std::string fingerprint;
   store::Derived derived;
+  // Whether the follower is still taking up the derived state of a snapshot. It must not block.
+  std::function<bool()> adopting = [] { return false; };
   // Writes a new installation's first records, among them one of Kind::kInstallation.
   std::function<Status(store::Transaction& transaction)> found;
   // Serves what an edge gave to Forward. It must not block.

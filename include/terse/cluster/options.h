@@ -1,10 +1,12 @@
 // Who is in a cluster.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "terse/base/units.h"
@@ -22,6 +24,11 @@ struct Member {
 };
 
 struct Options {
+  std::string_view RegionOf(uint8_t slot) const {
+    const auto found = std::ranges::find(nodes, slot, &Member::slot);
+    return found != nodes.end() ? std::string_view(found->name) : "unknown";
+  }
+
   std::string node;           // This node's name; empty on a single node.
   std::vector<Member> nodes;  // This one included. No name or slot stands twice.
   // About the most that one message holds of the log, or of a snapshot.

@@ -31,6 +31,10 @@ Frontier ReadFrontier(Reader& reader);
 // bring only a node that has them up to date.
 Frontier ReadFloor(Reader& reader);
 
+// The log is marked about once a minute. Returns the last mark up to which `theirs`, which must
+// cover the floor, has every entry; or else the last trimmed entry.
+LogIndex FindMarkWithin(Reader& reader, const Frontier& theirs);
+
 // Fails the reader if it is not there.
 std::string ReadEncodedEntry(Reader& reader, LogIndex index);
 // The entries in (after, last], stopping once they hold `max_bytes`.

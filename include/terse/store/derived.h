@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,7 +42,8 @@ void FinishStaging(Transaction& transaction);
 bool AwaitsAdoption(Reader& reader);
 
 // Puts a whole copy, if there is one, in place of the follower's state, and moves its cursor to the
-// start of the log. Nothing else may use that state meanwhile, or after a failure. Safe to repeat.
-Status Adopt(Store& store, const Derived& derived);
+// start of the log. Nothing else may use that state meanwhile, or after a failure. After a
+// failure, a stop or a crash, the next call goes on from there.
+Status Adopt(Store& store, const Derived& derived, const std::stop_token& stop = {});
 
 }  // namespace terse::store

@@ -52,6 +52,9 @@ class Frontier {
   auto end() const { return last_.end(); }
 
  private:
+  template <typename Visit>
+  void ForEachBeyond(const Frontier& other, Visit visit) const;
+
   absl::btree_map<Origin, uint64_t> last_;
 };
 

@@ -70,10 +70,10 @@ class Transaction final : public Reader {
   // Applies an encoded entry from another node, and logs it under its own position. Does nothing
   // if the store has it. Fails if it is malformed, or an earlier one of its origin is missing.
   Status Replay(std::string_view entry);
-  // For a snapshot, whose entries are not shipped on. Absorb applies encoded changes, and logs
-  // those that are news. Recount only logs them. Skip adds what the snapshot stood for to the
-  // frontier.
-  Status Absorb(std::string_view changes);
+  // For a snapshot, whose entries are not shipped on. Absorb applies encoded changes, and
+  // may log those that are news. Recount only logs them. Skip adds what the snapshot stood for to
+  // the frontier.
+  Status Absorb(std::string_view changes, bool logged);
   Status Recount(std::string_view changes);
   void Skip(const Frontier& entries);
 
@@ -105,7 +105,7 @@ class Transaction final : public Reader {
     std::vector<std::string> keys;  // In order.
   };
 
-  std::optional<Span> Survey(std::string_view changes);
+  std::optional<Span> ScanAround(std::string_view changes);
   bool IsNew(const Span& span, Kind kind, std::string_view key);
   // Each appends the result to `log`, unless that is null.
   Status ApplyAll(std::string_view changes, std::string* log);
