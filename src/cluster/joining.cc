@@ -57,8 +57,11 @@ void Joining::Found() {
 // Afterwards it has every claim that it ever voted for, and every link that it ever shipped.
 void Joining::CatchUpFromAll() {
   busy_ = true;
-  auto trust = [&host = local_.host,
+  auto trust = [&host = local_.host, &options = local_.options,
+                asked = local_.standing().roster.voters(),
                 epoch = local_.random.Next()](store::Transaction& transaction) {
+    // An answer may have brought word of a region that has joined again.
+    if ((Roster::Read(transaction, options).voters() & ~asked).any()) return OkStatus();
     // No region has what a lost snapshot left here. A gap in the log makes each take one from here.
     if (!ReadOwed(transaction).empty()) {
       store::Frontier gap;
