@@ -14,6 +14,8 @@ constexpr Duration kVotePatience = 2s;
 // A loser waits for a random part of this, which doubles with each try.
 constexpr Duration kFirstPause = 20ms;
 constexpr Duration kLongestPause = 640ms;
+// An edge that was away may bring claims of a store that is long gone.
+constexpr Duration kTidyPeriod = 10s;
 constexpr size_t kMaxBytes = 64 * kMiB;
 constexpr size_t kBookkeepingBytes = 2 * kKiB;
 
@@ -28,6 +30,15 @@ void Count(const Ballots& ballots, Votes& votes) {
 }
 
 }  // namespace
+
+void CloseOwnerless(store::Transaction& transaction, const Roster& roster) {
+  for (const auto& [name, removed] : roster.removed()) {
+    const std::optional<uint8_t> slot = removed.member.slot;
+    // A region that has taken over the slot ends those claims itself.
+    if (!slot || (roster.voters() | roster.unsettled()).test(*slot)) continue;
+    for (const Lane lane : ListOpenLanes(transaction, *slot)) CloseClaim(transaction, lane);
+  }
+}
 
 Slots Claims::Reachable() const {
   Slots reachable;
@@ -117,17 +128,20 @@ void Claims::Finish(Attempt& attempt, const Status& stored) {
 
 void Claims::Tick() {
   const bool voting = local_.voting();
-  untidy_ = untidy_ || !voting;
+  const Duration now = local_.clock.Elapsed();
+  untidy_ = untidy_ || !voting || now >= next_tidy_;
   // A peer that is still to be heard may know that this node's data was rolled back.
   if (!untidy_ || !voting || !local_.usable() ||
       std::ranges::any_of(mesh_.voters(), &Peer::unheard))
     return;
   untidy_ = false;
+  next_tidy_ = now + kTidyPeriod;
   const auto tidy = [this, busy = busy_](store::Transaction& transaction) {
     if (!IsSound(transaction, local_.host.fingerprint)) return Unavailable("it does not vote");
     for (const Lane lane : ListOpenLanes(transaction, *local_.self.slot)) {
       if (lane.number >= kLanes || !busy.test(lane.number)) CloseClaim(transaction, lane);
     }
+    CloseOwnerless(transaction, Roster::Read(transaction, local_.options));
     return OkStatus();
   };
   local_.Write(0, tidy, [this](const Status& stored) { untidy_ = untidy_ || !stored.ok(); });

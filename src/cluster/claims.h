@@ -12,6 +12,9 @@
 
 namespace terse::cluster {
 
+// Ends the claims of the regions whose removal is settled.
+void CloseOwnerless(store::Transaction& transaction, const Roster& roster);
+
 class Claims {
  public:
   Claims(Local& local, const Mesh& mesh, Polls& polls)
@@ -40,6 +43,7 @@ class Claims {
   std::deque<Shared> without_lane_;
   size_t bytes_ = 0;  // Of every claimant.
   bool untidy_ = true;
+  Duration next_tidy_{};
 };
 
 }  // namespace terse::cluster

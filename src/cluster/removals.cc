@@ -46,15 +46,6 @@ class AgreedRemoval final : public Claimant {
   Status verdict_;
 };
 
-void Settle(store::Transaction& transaction, const Roster& roster, const Member& member) {
-  if (roster.Of(member.name) != Membership::kFenced) return;
-  // A region that has taken over the slot ends those claims itself.
-  if (!roster.voters().test(*member.slot)) {
-    for (const Lane lane : ListOpenLanes(transaction, *member.slot)) CloseClaim(transaction, lane);
-  }
-  SetMembership(transaction, member, Membership::kSettled);
-}
-
 }  // namespace
 
 StatusOr<const Peer*> Removals::Check(std::string_view name, bool force) const {
@@ -136,13 +127,14 @@ void Removals::Tick() {
   if (std::ranges::any_of(voters, stands_in_the_way)) return;
   settling_ = true;
   auto settle = [this, asked = roster](store::Transaction& transaction) {
-    const Roster current = Roster::Read(transaction, local_.options);
     if (!IsSound(transaction, local_.host.fingerprint)) return OkStatus();
     for (const auto& [name, removed] : asked.removed()) {
-      if (removed.membership == Membership::kFenced && removed.member.slot) {
-        Settle(transaction, current, removed.member);
+      if (removed.membership == Membership::kFenced &&
+          ReadMembership(transaction, name) == Membership::kFenced) {
+        SetMembership(transaction, removed.member, Membership::kSettled);
       }
     }
+    CloseOwnerless(transaction, Roster::Read(transaction, local_.options));
     return OkStatus();
   };
   polls_.Start(mesh_.members(), {Topic::kFence, "", kSettlePatience},
