@@ -3,11 +3,14 @@ add_library(terse_testing INTERFACE)
 target_include_directories(terse_testing INTERFACE . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(terse_testing INTERFACE terse_node)
 
+add_subdirectory(simulation)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cc support/*.cc)
 add_executable(terse-tests ${sources})
-add_dependencies(terse-tests terse)
-target_link_libraries(terse-tests PRIVATE terse_testing)
+add_dependencies(terse-tests terse terse-simulate)
+target_link_libraries(terse-tests PRIVATE terse_testing terse_simulation)
 target_compile_definitions(terse-tests PRIVATE TERSE_BINARY="$<TARGET_FILE:terse>"
+                                               TERSE_SIMULATE="$<TARGET_FILE:terse-simulate>"
                                                TERSE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test code spends far longer in the optimiser than it does running.
 target_compile_options(terse-tests PRIVATE -O0)

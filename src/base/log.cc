@@ -31,7 +31,7 @@ spdlog::logger& Logger() {
 
 spdlog::level::level_enum ToSpdlog(LogLevel level) {
   constexpr std::array kLevels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
-                                  spdlog::level::err};
+                                  spdlog::level::err, spdlog::level::off};
   return kLevels.at(static_cast<size_t>(level));
 }
 

@@ -7,7 +7,7 @@
 
 namespace terse {
 
-enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError };
+enum class LogLevel : uint8_t { kDebug, kInfo, kWarning, kError, kSilent };
 
 void SetLogLevel(LogLevel level);
 // Control characters in `message` are escaped, so one call is one line.
