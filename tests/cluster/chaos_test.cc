@@ -142,8 +142,8 @@ TEST_CASE("The cluster keeps its promises through chaos", "[cluster][chaos]") {
 
   rig.CheckAgreement();
   const std::vector<LinkHistory> histories = load.Histories();
-  CHECK(BrokenPromises(histories, TitledLinks(rig.us)) == Words());
-  CHECK(load.failed_visits() == Words());
+  CHECK_THAT(BrokenPromises(histories, TitledLinks(rig.us)), Catch::Equals(Words()));
+  CHECK_THAT(load.failed_visits(), Catch::Equals(Words()));
   CHECK(rig.us.Report().at("/conflicts/count") == "0");
   for (const auto promise : {&LinkHistory::created, &LinkHistory::edited, &LinkHistory::deleted,
                              &LinkHistory::clicked}) {
