@@ -92,7 +92,7 @@ class Saboteur {
   void Wipe(ClusterNode& victim) {
     rig_.AwaitHealthy();
     rig_.SetAll(victim, Wire::kCut);
-    Linger(100ms);
+    Linger(600ms);
     load_.Losing(victim, ClusterLoad::Loss::kDisk);
     victim.Kill();
     victim.Wipe();
