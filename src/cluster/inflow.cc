@@ -6,7 +6,7 @@ namespace terse::cluster {
 namespace {
 
 // A backlog reaches the store in portions, so that this node's own writes never wait long.
-constexpr size_t kPortionBytes = kMiB;
+constexpr size_t kPortionBytes = 2 * kMiB;
 
 }  // namespace
 

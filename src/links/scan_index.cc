@@ -25,11 +25,10 @@ std::string TagPrefix(std::string_view tag) {
 }
 
 store::Record Essence(const Link& link) {
-  Link nameless;
-  nameless.owner = link.owner;
-  nameless.content = link.content;
-  std::ranges::sort(nameless.content.tags);
-  return EncodeLink(nameless);
+  if (std::ranges::is_sorted(link.content.tags)) return EncodeNameless(link);
+  Link sorted = link;
+  std::ranges::sort(sorted.content.tags);
+  return EncodeNameless(sorted);
 }
 
 // A private code is reused only for a request that asks for one just as long.

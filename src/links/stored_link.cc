@@ -88,6 +88,23 @@ void DecodeField(const store::Field& field, Link& link) {
   }
 }
 
+// Appends every field after the name's.
+Record WithOwnerAndContent(Record record, const Link& link) {
+  const Content& content = link.content;
+  const auto& [url, encoded] = content.destination;
+  record.Reserve(32 + record.bytes().size() + url.size() + content.title.size());
+  record.AddNumber(kOwnerTag, link.owner)
+      .Add(kDestinationTag, encoded.empty() ? std::string_view(url) : url + '\n' + encoded)
+      .Add(kTitleTag, content.title)
+      .Add(kDescriptionTag, content.description)
+      .Add(kTagsTag, EncodeTags(content.tags))
+      .Add(kStartsAtTag, EncodeOptional(content.window.starts_at))
+      .Add(kExpiresAtTag, EncodeOptional(content.window.expires_at))
+      .Add(kRedirectStatusTag, EncodeOptional(content.redirect_status))
+      .Add(kCacheSecondsTag, EncodeOptional(content.cache_seconds));
+  return record;
+}
+
 }  // namespace
 
 std::optional<StoredLink> StoredLink::Read(store::Reader& reader, LinkId id) {
@@ -127,24 +144,14 @@ Link DecodeLink(LinkId id, const Record& record) {
 }
 
 Record EncodeLink(const Link& link) {
-  const Content& content = link.content;
-  const auto& [url, encoded] = content.destination;
-  Record record;
-  record.Reserve(32 + link.name.size() + url.size() + content.title.size());
-  record.Add(kNameTag, link.name)
+  Record named;
+  named.Add(kNameTag, link.name)
       .AddNumber(kChosenTag, link.chosen ? 1 : 0)
-      .AddNumber(kGenerationTag, link.generation)
-      .AddNumber(kOwnerTag, link.owner)
-      .Add(kDestinationTag, encoded.empty() ? std::string_view(url) : url + '\n' + encoded)
-      .Add(kTitleTag, content.title)
-      .Add(kDescriptionTag, content.description)
-      .Add(kTagsTag, EncodeTags(content.tags))
-      .Add(kStartsAtTag, EncodeOptional(content.window.starts_at))
-      .Add(kExpiresAtTag, EncodeOptional(content.window.expires_at))
-      .Add(kRedirectStatusTag, EncodeOptional(content.redirect_status))
-      .Add(kCacheSecondsTag, EncodeOptional(content.cache_seconds));
-  return record;
+      .AddNumber(kGenerationTag, link.generation);
+  return WithOwnerAndContent(std::move(named), link);
 }
+
+Record EncodeNameless(const Link& link) { return WithOwnerAndContent({}, link); }
 
 Record EncodeDisplacement(LinkId id, const Record& record) {
   Record renamed;

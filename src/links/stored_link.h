@@ -43,6 +43,7 @@ class StoredLink {
 Link DecodeLink(LinkId id, const store::Record& record);
 // The record of a new link.
 store::Record EncodeLink(const Link& link);
+store::Record EncodeNameless(const Link& link);
 // Merged into `record`, moves the link to a name of its own. Every node makes the same bytes.
 store::Record EncodeDisplacement(LinkId id, const store::Record& record);
 

@@ -46,9 +46,7 @@ Status Ledger::Commit(absl::FunctionRef<void(Transaction&)> plan) {
   std::optional<Transaction> transaction;
   TERSE_TRY(database_.Read([&](Reader& committed) {
     plan(transaction.emplace(committed, indexers_, stamps_, clock_.Now()));
-    while (!transaction->afterwards_.empty()) {
-      for (auto& action : std::exchange(transaction->afterwards_, {})) action();
-    }
+    transaction->Finish();
     committed.Fail(transaction->status());
   }));
   Head head = head_;
@@ -86,16 +84,17 @@ void Ledger::AppendEntry(Transaction& transaction, const Position& position,
   transaction.Put(Table::kLog, Fixed64(head.index), std::move(entry));
 }
 
-Status Ledger::Sync(const Head& head) {
-  TERSE_TRY(database_.Sync());
-  MarkDurable(head);
-  return OkStatus();
+Status Ledger::Sync(const Head& head, absl::FunctionRef<void(const Status&)> answer) {
+  Status synced = database_.Sync();
+  if (synced.ok()) MarkDurable(head);
+  answer(synced);
+  if (synced.ok()) on_durable_();
+  return synced;
 }
 
 void Ledger::MarkDurable(const Head& head) {
   durable_index_ = head.index;
   durable_stamp_ = head.stamp;
-  if (on_durable_) on_durable_();
 }
 
 Status Ledger::Recover() { return recovered_ = Reopen(); }
@@ -115,6 +114,7 @@ Status Ledger::Reopen() {
     }));
     caches_stale_ = false;
   }
+  if (reopened.ok()) on_durable_();
   return reopened;
 }
 

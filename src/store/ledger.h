@@ -34,8 +34,10 @@ class Ledger {
 
   // Runs `plan` and makes its writes readable. If a read or the write fails, none is.
   Status Commit(absl::FunctionRef<void(Transaction&)> plan);
-  // Makes every earlier Commit durable. `head` is head() as of the last of them.
-  Status Sync(const Head& head);
+  // Makes every earlier Commit durable. `head` is head() as of the last of them. `answer` gets the
+  // outcome before anyone else is woken, who might take its core.
+  Status Sync(
+      const Head& head, absl::FunctionRef<void(const Status&)> answer = [](const Status&) {});
   // After a failure, reopens the database and begins a new epoch. Until that has worked, Commit
   // fails.
   Status Recover();
@@ -67,7 +69,7 @@ class Ledger {
   Random random_;
   StampClock stamps_;
   Indexers indexers_{};
-  std::function<void()> on_durable_;
+  std::function<void()> on_durable_ = [] {};
   uint64_t sequence_ = 0;  // Of this node's latest entry.
   Head head_;
   Status recovered_;

@@ -184,11 +184,31 @@ void Transaction::Erase(Table table, std::string key) {
 }
 
 void Transaction::EraseCommitted(Table table, std::string prefix) {
+  const bool is_index =
+      table == Table::kExpiring || table == Table::kLookups || table == Table::kScans;
+  if (is_index && prefix.size() > 1)
+    Fail(Invalid("an index is erased only by its keys' first byte"));
   mutations_.erased_prefixes.emplace_back(table, std::move(prefix));
 }
 
 void Transaction::AddToCounter(std::string_view name, int64_t amount) {
-  Put(Table::kMeta, CounterKey(name), Varint(GetCounter(name) + amount));
+  CounterOf(name).value += amount;
+}
+
+Transaction::Counter& Transaction::CounterOf(std::string_view name) {
+  const auto found = std::ranges::find(counters_, name, &Counter::name);
+  if (found != counters_.end()) return *found;
+  const uint64_t committed = Reader::GetCounter(name);
+  return counters_.emplace_back(Counter{std::string(name), committed, committed});
+}
+
+void Transaction::Finish() {
+  while (!afterwards_.empty()) {
+    for (auto& action : std::exchange(afterwards_, {})) action();
+  }
+  for (const auto& [name, committed, value] : counters_) {
+    if (value != committed) Put(Table::kMeta, CounterKey(name), Varint(value));
+  }
 }
 
 }  // namespace terse::store

@@ -142,7 +142,8 @@ void WriteQueue::SyncLoop() {
     Unsynced taken = std::exchange(unsynced_, {});
     syncing_ = true;
     lock.unlock();
-    Finish(taken.writes, taken.bytes, ledger_.Sync(taken.head));
+    const auto answer = [&](const Status& synced) { Finish(taken.writes, taken.bytes, synced); };
+    ledger_.Sync(taken.head, answer).IgnoreError();
     taken.writes.clear();
     lock.lock();
     syncing_ = false;

@@ -184,6 +184,7 @@ TEST_CASE("Of two links with one name the later is renamed, and reported", "[clu
     CHECK(node->Destination("menu") == "https://earlier.example");
     CHECK(node->Destination(renamed) == "https://later.example");
     CHECK_THAT(node->Run({"cluster", "status"}).out, Contains(renamed));
+    CHECK_THAT(node->Call({"GET", "/metrics"}).body, Contains("\nterse_name_conflicts 1\n"));
   }
   REQUIRE(rig.ap.Delete(rig.ap.Report().at("/conflicts/links/0/code")).status == 204);
   rig.CheckAgreement();

@@ -106,6 +106,21 @@ TEST_CASE("An edge uses any region that it reaches, and with none still redirect
   rig.CheckClicks(code, {{"edge", 4}});
 }
 
+TEST_CASE("The only region, once wiped, fills from its edge", "[cluster]") {
+  testing::ClusterRig rig;
+  ClusterNode& region = rig.Add("us", 0);
+  const ClusterNode& edge = rig.Add("edge", testing::kEdge);
+  rig.Start();
+  const std::string code = region.Shorten();
+  ClickTimes(edge, code, 2);
+  rig.Converge();
+  region.Stop();
+  region.Wipe();
+  region.Start();
+  rig.CheckClicks(code, {{"edge", 2}});
+  CHECK(region.Create({{"alias", "menu"}}).status == 201);
+}
+
 TEST_CASE("An edge is neither a vote nor a replica", "[cluster]") {
   WithEdge rig;
   rig.Start();

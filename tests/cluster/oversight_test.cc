@@ -75,6 +75,10 @@ TEST_CASE("The status shows each peer's state, round trip and lag", "[cluster]")
   CHECK(rig.eu.About(rig.ap, "error") != "null");
   rig.Await("lag", [&] { return std::stod(rig.eu.About(rig.ap, "lag_seconds")) > 0.2; });
   CHECK_THAT(rig.eu.Run({"cluster", "status"}).out, Contains("down"));
+  CHECK_THAT(rig.eu.Call({"GET", "/metrics"}).body,
+             Contains("\nterse_peer_up{peer=\"us\"} 1\n") &&
+                 Contains("\nterse_peer_up{peer=\"ap\"} 0\n") &&
+                 Contains("\nterse_peer_lag_entries{peer=\"ap\"} 5\n"));
   const Finished partial = rig.eu.Run({"cluster", "verify"});
   CHECK(partial.exit_code == 1);
   CHECK_THAT(partial.out + partial.err, Contains("ap"));

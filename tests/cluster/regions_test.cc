@@ -235,12 +235,15 @@ TEST_CASE("Concurrent edits merge by field, and a delete beats an edit", "[clust
   rig.Isolate(rig.us);
   const Reply earlier = rig.us.Edit(merged, {{"title", "From us"}, {"url", "https://us.example"}});
   REQUIRE(earlier.status == 200);
+  REQUIRE(rig.us.Edit(merged, {{"cache_seconds", 60}}).status == 200);
   REQUIRE(rig.us.Delete(deleted).status == 204);
   REQUIRE(rig.us.Destination(merged) == "https://us.example");
   const Time edited_at = SystemClock().Now();
   REQUIRE(Eventually([&] { return SystemClock().Now() > edited_at; }));
   REQUIRE(rig.eu.Edit(merged, {{"description", "From eu"}, {"url", "https://eu.example"}}).status ==
           200);
+  // It changes nothing where it is made.
+  REQUIRE(rig.eu.Edit(merged, {{"cache_seconds", nullptr}}).status == 200);
   REQUIRE(rig.eu.Edit(deleted, {{"url", "https://eu.example"}}).status == 200);
   ClickTimes(rig.eu, deleted, 3);
 
@@ -250,6 +253,7 @@ TEST_CASE("Concurrent edits merge by field, and a delete beats an edit", "[clust
     INFO("on " << node->name());
     CHECK(node->Show(merged).at("/title") == "From us");
     CHECK(node->Show(merged).at("/description") == "From eu");
+    CHECK(node->Show(merged).at("/cache_seconds") == "null");
     CHECK(node->Destination(merged) == "https://eu.example");
     CHECK(node->Destination(deleted) == "404");
     CHECK(node->Call({"GET", "/api/v1/stats"}).at("/clicks") == "0");

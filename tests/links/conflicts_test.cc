@@ -66,5 +66,26 @@ TEST_CASE("A live link is not dropped for a later generation of its name", "[lin
   }
 }
 
+TEST_CASE("In a cluster, an alias only stands in for what could be a new code", "[links]") {
+  Region region(1);
+  Must(region.Create(LinkRig::To("https://alias.example/", "sale2031")));
+  Resolver resolver(region.storage.store(), region.hot_map(), region.readers(), true);
+  const auto is_provisional = [&resolver](std::string_view name, bool caught_up) {
+    testing::Pending<bool> pending;
+    auto loaded = [done = pending.Callback()](const StatusOr<Route>& route) mutable {
+      done(route.value().provisional);
+    };
+    resolver.Load(name, std::move(loaded), caught_up);
+    return pending.Await();
+  };
+  CHECK(is_provisional("Sale2031", false));
+  CHECK(region.hot_map().statistics().entries == 0);
+  CHECK_FALSE(is_provisional("Sale2031", true));
+  CHECK(region.hot_map().statistics().entries == 1);
+  CHECK_FALSE(is_provisional("sale2031", false));
+  CHECK_FALSE(is_provisional("SALE2031", false));
+  region.readers().Stop();
+}
+
 }  // namespace
 }  // namespace terse::links

@@ -127,6 +127,7 @@ void ClusterRig::AwaitEveryPair(const std::string& member, const std::string& va
 }
 
 void ClusterRig::AwaitHealthy() {
+  AwaitEveryPair("state", "up");  // First, since a node that must fill is ready until it knows.
   for (ClusterNode* node : running()) {
     Await(node->name() + " to be ready", [&] { return node->Ready(); });
     if (node->settings().slot == kEdge) continue;
@@ -137,7 +138,6 @@ void ClusterRig::AwaitHealthy() {
             [&] { return other->About(*node, "voting") == "true"; });
     }
   }
-  AwaitEveryPair("state", "up");
 }
 
 void ClusterRig::Converge() {

@@ -70,7 +70,7 @@ class Reader {
   // Every record of every kind, tombstones first, from a `place` that starts empty. It is left at
   // the record that `visit` refused. Returns whether it reached the end.
   bool ScanEveryRecord(std::string& place, EncodedVisitor visit);
-  uint64_t GetCounter(std::string_view name);
+  virtual uint64_t GetCounter(std::string_view name);
 
   void Fail(const Status& status) { status_.Update(status); }
   const Status& status() const { return status_; }

@@ -53,6 +53,7 @@ class Transaction final : public Reader {
 
   std::optional<std::string> Get(Table table, std::string_view key) override;
   void Scan(Table table, std::string_view prefix, std::string_view from, Visitor visit) override;
+  uint64_t GetCounter(std::string_view name) override { return CounterOf(name).value; }
 
   Time now() const { return now_; }
   Stamp NextStamp() { return stamps_.Next(now_); }
@@ -81,7 +82,7 @@ class Transaction final : public Reader {
   void Put(Table table, std::string key, std::string value);
   void Erase(Table table, std::string key);
   // Erases the committed keys that start with `prefix`. This transaction's reads still see them.
-  // In kExpiring, kLookups and kScans a prefix of more than one byte corrupts RocksDB's memory.
+  // In an index, a prefix of more than one byte fails the transaction: see tuning.cc.
   void EraseCommitted(Table table, std::string prefix);
   void AddToCounter(std::string_view name, int64_t amount);
   // Runs after every plan, so that an indexer can change records.
@@ -97,6 +98,11 @@ class Transaction final : public Reader {
     std::string changes;
   };
 
+  struct Counter {
+    std::string name;
+    uint64_t committed = 0;
+    uint64_t value = 0;
+  };
   // The committed records of one kind within a range of keys, where a scan found few.
   struct Span {
     Kind kind{};
@@ -105,6 +111,9 @@ class Transaction final : public Reader {
     std::vector<std::string> keys;  // In order.
   };
 
+  Counter& CounterOf(std::string_view name);
+  // Runs what was put off until the end.
+  void Finish();
   std::optional<Span> ScanAround(std::string_view changes);
   bool IsNew(const Span& span, Kind kind, std::string_view key);
   // Each appends the result to `log`, unless that is null.
@@ -121,6 +130,7 @@ class Transaction final : public Reader {
   const Time now_;
   Mutations mutations_;
   std::array<std::optional<std::string>, kTableCount> last_absent_;
+  std::vector<Counter> counters_;   // A batch changes a few of them, each many times.
   std::vector<Received> received_;  // Logged first, since the changes below may rest on them.
   std::string changes_;             // Encoded, for this node's own entry.
   std::vector<absl::AnyInvocable<void()>> afterwards_;
