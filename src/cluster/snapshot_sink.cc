@@ -12,6 +12,16 @@ constexpr std::string_view kDueKey = "cluster/piece";
 
 Status MalformedPiece() { return Malformed("it sent a malformed snapshot"); }
 
+// They come before all other records.
+bool HasTombstones(std::string_view records) {
+  bool found = false;
+  store::ForEachChange(records, [&found](store::Kind, std::string_view, std::string_view record) {
+    found = store::Record::IsTombstone(record);
+    return false;
+  });
+  return found;
+}
+
 }  // namespace
 
 Status SnapshotSink::Take(store::Transaction& transaction, uint64_t number, const Piece& piece) {
@@ -27,7 +37,10 @@ Status SnapshotSink::Take(store::Transaction& transaction, uint64_t number, cons
 
 Status SnapshotSink::Apply(store::Transaction& transaction, const Piece& piece) {
   // To the followers of an empty store, its first records are as if their log had been trimmed.
-  if (piece.part == Part::kRecords) return transaction.Absorb(piece.bytes, !IsEmpty(transaction));
+  // But they hear of deletions: their state may yet come from a node that lacks those.
+  if (piece.part == Part::kRecords) {
+    return transaction.Absorb(piece.bytes, !IsEmpty(transaction) || HasTombstones(piece.bytes));
+  }
   if (piece.part == Part::kDerived) return Stage(transaction, piece.bytes);
   if (piece.part == Part::kEvents) return transaction.Recount(piece.bytes);
   const std::optional<store::Frontier> frontier = store::Frontier::Decode(piece.bytes);
