@@ -5,6 +5,7 @@
 
 #include "terse/base/bytes.h"
 #include "terse/base/random.h"
+#include "terse/cluster/claimant.h"
 #include "terse/store/derived.h"
 
 namespace terse::cluster {
@@ -46,6 +47,8 @@ store::Frontier ReadOwed(store::Reader& reader) {
   if (!owed || owed->empty()) return {};
   return owed->Beyond(store::ReadFrontier(reader));
 }
+
+bool HasPartOfSnapshot(store::Reader& reader) { return !ReadOwed(reader).empty(); }
 
 void Owe(store::Transaction& transaction, const store::Frontier& more) {
   store::Frontier owed = ReadOwed(transaction);

@@ -74,6 +74,10 @@ std::optional<Link> Planner::FindTwin(store::Transaction& transaction, const Dra
 StatusOr<Link> Planner::Edit(store::Transaction& transaction, const LinkSelector& selector,
                              ContentPatch patch) {
   TERSE_ASSIGN(Link link, Select(transaction, selector));
+  // Its entry could reach a region before the delete that freed the name, and displace that link.
+  if (link.generation > 0 && cluster::HasPartOfSnapshot(transaction)) {
+    return Unavailable("this region is still taking a snapshot, and cannot edit this link yet");
+  }
   // A value that changes nothing here must still beat an earlier edit that has not arrived.
   const FieldSet named = in_cluster_ ? FieldsNamedBy(patch) : FieldSet();
   TERSE_ASSIGN(Content content, Patched(link.content, std::move(patch), options_.app_schemes));

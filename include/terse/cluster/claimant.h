@@ -42,5 +42,7 @@ class Claimant {
 
 // Whether any region is claiming the name. A generator must pass over it.
 bool IsClaimed(store::Reader& reader, std::string_view key);
+// Whether the store has part of a snapshot, and so may have a record without those that came first.
+bool HasPartOfSnapshot(store::Reader& reader);
 
 }  // namespace terse::cluster
