@@ -22,7 +22,7 @@ void WriteHotMap(JsonWriter& json, const Services& services) {
 }
 
 void WriteStore(JsonWriter& json, store::Store& store) {
-  const Status health = store.health();
+  const Status health = store.admission();
   const store::Usage usage = store.usage();
   json.BeginObject()
       .Field("writable", health.ok())
@@ -89,7 +89,7 @@ Status GetReadiness(Call& call) {
                            : "this node is filling from the other regions");
   }
   if (!call.query.Get("write")) return call.Reply(Ok());
-  if (!call.services.store.health().ok()) {
+  if (!call.services.store.admission().ok()) {
     return Unavailable("writes are paused; `terse status` says why");
   }
   if (cluster != nullptr && !cluster->takes_writes())

@@ -58,9 +58,22 @@ Status Store::ErasePrefixes(Table table, std::span<const std::string> prefixes) 
   return database_->ErasePrefixes(table, prefixes);
 }
 
-void Store::Submit(std::unique_ptr<QueuedWrite> write) { queue_->Submit(std::move(write)); }
+void Store::Submit(std::unique_ptr<QueuedWrite> write) {
+  const Status admitted = has_backlog_ && write->bytes() > 0 ? admission() : OkStatus();
+  if (admitted.ok()) {
+    queue_->Submit(std::move(write));
+  } else {
+    write->Finish(admitted);
+  }
+}
 
 Status Store::health() const { return database_->health(); }
+
+Status Store::admission() const {
+  TERSE_TRY(health());
+  const std::scoped_lock lock(backlog_mutex_);
+  return backlog_;
+}
 
 bool Store::IsDurable(Stamp stamp) const { return ledger_->IsDurable(stamp); }
 
@@ -78,6 +91,11 @@ Status Store::TrimLog() {
   TERSE_ASSIGN(const Trim trim, ReadSnapshot([this, durable = durable_index()](Reader& reader) {
                  return MeasureTrim(reader, options_, clock_.Now(), durable, held_);
                }));
+  {
+    const std::scoped_lock lock(backlog_mutex_);
+    backlog_ = trim.backlog;
+    has_backlog_ = !backlog_.ok();
+  }
   // The new bound is durable before any file goes, or a crash could leave a hole in the log.
   TERSE_ASSIGN(const LogIndex last, WriteAndWait([&trim](Transaction& transaction) {
                  MarkLog(transaction);

@@ -12,6 +12,8 @@ namespace {
 
 // Stamps this far ahead came from a wrong clock, and waiting for them would fill the disk.
 constexpr Duration kImplausible = std::chrono::days(2);
+// A healthy follower may save its cursor this seldom, however short the retention is.
+constexpr Duration kFollowerPatience = std::chrono::hours(1);
 
 LogIndex BehindEveryCursor(Reader& reader, LogIndex last) {
   for (const Cursor& cursor : ReadLogState(reader, last).cursors) {
@@ -20,23 +22,35 @@ LogIndex BehindEveryCursor(Reader& reader, LogIndex last) {
   return last;
 }
 
-bool IsOverdue(Stamp stamp, const Options& options, Time now) {
-  return TimeOf(stamp) <= now - options.log_retention || TimeOf(stamp) >= now + kImplausible;
+bool IsOverdue(Stamp stamp, Duration retention, Time now) {
+  return TimeOf(stamp) <= now - retention || TimeOf(stamp) >= now + kImplausible;
 }
 
 // Where the entries that are past their retention end, to the nearest mark before.
-uint64_t EndOfOverdueBytes(Reader& reader, const Options& options, Time now) {
-  if (const Head head = ReadHead(reader); IsOverdue(head.stamp, options, now)) return head.bytes;
+uint64_t EndOfOverdueBytes(Reader& reader, Duration retention, Time now) {
+  if (const Head head = ReadHead(reader); IsOverdue(head.stamp, retention, now)) return head.bytes;
   uint64_t bytes = 0;
   reader.Scan(Table::kMeta, kMarkPrefix, "",
               [&](std::string_view /*index*/, std::string_view mark) {
                 ByteReader in(mark);
                 const Head head = TakeHead(in);
-                if (!IsOverdue(head.stamp, options, now)) return false;
+                if (!IsOverdue(head.stamp, retention, now)) return false;
                 bytes = head.bytes;
                 return true;
               });
   return bytes;
+}
+
+Status CheckBacklog(Reader& reader, const Options& options, Time now, const Head& trimmed) {
+  const Duration retention = std::max(options.log_retention, kFollowerPatience);
+  if (EndOfOverdueBytes(reader, retention, now) <= trimmed.bytes + options.held_log_bytes)
+    return OkStatus();
+  for (const Cursor& cursor : ReadLogState(reader, 0).cursors) {
+    if (cursor.index > trimmed.index) continue;
+    return Unavailable(
+        StrFormat("the change log is full, since its follower \"%s\" is stuck", cursor.follower));
+  }
+  return OkStatus();
 }
 
 void EraseMarksThrough(Transaction& transaction, LogIndex last) {
@@ -53,13 +67,13 @@ void EraseMarksThrough(Transaction& transaction, LogIndex last) {
 
 Trim MeasureTrim(Reader& reader, const Options& options, Time now, LogIndex durable,
                  LogIndex held) {
-  Trim trim{.last = ReadTrimmed(reader), .dropped = {}};
-  const uint64_t overdue_end = EndOfOverdueBytes(reader, options, now);
+  Trim trim{.last = ReadTrimmed(reader), .dropped = {}, .backlog = {}};
+  const uint64_t overdue_end = EndOfOverdueBytes(reader, options.log_retention, now);
   const LogIndex end = BehindEveryCursor(reader, durable);
   const auto take = [&](std::string_view /*key*/, std::string_view encoded) {
     const std::optional<EncodedEntry> entry = EncodedEntry::Split(encoded);
     if (!entry || trim.last.index >= end) return false;
-    if (!IsOverdue(entry->stamp, options, now)) return false;
+    if (!IsOverdue(entry->stamp, options.log_retention, now)) return false;
     if (trim.last.index >= held && overdue_end <= trim.last.bytes + options.held_log_bytes) {
       return false;
     }
@@ -68,6 +82,7 @@ Trim MeasureTrim(Reader& reader, const Options& options, Time now, LogIndex dura
     return true;
   };
   reader.Scan(Table::kLog, "", Fixed64(trim.last.index + 1), take);
+  trim.backlog = CheckBacklog(reader, options, now, trim.last);
   return trim;
 }
 

@@ -11,6 +11,8 @@ namespace terse::store {
 struct Trim {
   Head last;
   Frontier dropped;
+  // Not OK if a follower keeps more than the limit from being trimmed.
+  Status backlog;
 };
 
 // Takes the entries that are durable, past their retention and behind every cursor. Those after

@@ -6,6 +6,8 @@
 #include <boost/json.hpp>
 #include <catch2/catch.hpp>
 
+#include "cluster/tls_endpoint.h"
+#include "cluster/wire.h"
 #include "support/cluster_rig.h"
 
 namespace terse::cluster {
@@ -47,6 +49,30 @@ TEST_CASE("A node with a wrong secret is refused", "[cluster]") {
   CHECK(!rig.eu.Ready());
   CHECK_THAT(rig.us.Log() + rig.eu.Log(),
              !Contains(testing::kClusterSecret) && !Contains("a wrong secret, of"));
+}
+
+TEST_CASE("A node is refused only if it shares no protocol version", "[cluster]") {
+  TwoRegions rig;
+  rig.us.Start();
+  TlsEndpoint later(testing::kClusterSecret);
+  const uint64_t oldest = GENERATE(kNewestProtocol, kNewestProtocol + 1);
+  const ConnectionId connection = later.Dial(rig.us.cluster_port().address());
+  later.AwaitOpened();
+  later.Send(connection, Frame(Hello{oldest, oldest + 1, "eu", 2, "us", 1, 0, true}));
+
+  std::vector<Message> heard;
+  REQUIRE(later.Await([&](TlsEndpoint::Heard& so_far) {
+    FrameReader reader;
+    reader.Feed(so_far.received[connection]);
+    heard.clear();
+    while (auto message = reader.Next().value()) heard.push_back(*std::move(message));
+    return heard.size() >= 2;
+  }));
+  if (oldest == kNewestProtocol) {
+    CHECK(std::holds_alternative<Pulse>(heard[1]));
+  } else {
+    CHECK_THAT(std::get<Farewell>(heard[1]).reason, Contains("protocol versions"));
+  }
 }
 
 TEST_CASE("A node with the data of another cluster is refused", "[cluster]") {

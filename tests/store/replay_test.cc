@@ -162,6 +162,24 @@ TEST_CASE("A held log is trimmed only past its limit, and the floor follows", "[
   CHECK(node.ReadLog().size() == 17);
 }
 
+TEST_CASE("A stuck follower stops writes before its log fills the disk", "[store][replay]") {
+  Node node(1);
+  node.options.held_log_bytes = 1'500;
+  node.Restart();
+  Must(PlaceCursor(node.store(), "stuck"));
+  for (const char* key : {"a", "b"}) Must(node.Put(key, std::string(1'000, 'x')));
+  Must(node.store().TrimLog());
+  Must(node.Put("c", "text"));
+  node.clock.Advance(25h);
+  Must(node.store().TrimLog());
+  CHECK(node.ReadLog().size() == 3);
+  CHECK_THAT(node.Put("d", "text").ToString(), Catch::Contains("\"stuck\""));
+
+  node.Change([](Transaction& transaction) { SaveCursor(transaction, "stuck", 3); });
+  Must(node.store().TrimLog());
+  CHECK(node.Put("d", "text").ok());
+}
+
 TEST_CASE("Marks tell where another node's frontier lies in the log", "[store][replay]") {
   Node node(1);
   std::vector<Frontier> frontiers;

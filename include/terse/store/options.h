@@ -22,7 +22,7 @@ struct Options {
   Duration log_retention = std::chrono::hours(24);
   // Set where Store::HoldLog will be called: until then, the whole log is held.
   bool log_held = false;
-  // The most that HoldLog keeps beyond the retention.
+  // The most that HoldLog keeps beyond the retention. A follower keeps more, but stops writes.
   uint64_t held_log_bytes = 16 * kGiB;
   uint64_t node = 0;  // For the positions of its entries.
   uint8_t slot = 0;

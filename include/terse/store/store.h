@@ -97,8 +97,10 @@ class Store {
   // Erases derived keys that nothing refers to any more, and frees their space before it returns.
   Status ErasePrefixes(Table table, std::span<const std::string> prefixes);
 
-  // Why writes fail, if they do.
+  // Why every write fails, if it does.
   Status health() const;
+  // That, or why writes that bring bytes are refused: a follower keeps the log from being trimmed.
+  Status admission() const;
   // Whether the change with this stamp is on disk.
   bool IsDurable(Stamp stamp) const;
   LogIndex committed_index() const;
@@ -166,6 +168,9 @@ class Store {
   const std::unique_ptr<Ledger> ledger_;
   const std::unique_ptr<Queue> queue_;
   std::atomic<LogIndex> held_;
+  mutable std::mutex backlog_mutex_;
+  Status backlog_;
+  std::atomic<bool> has_backlog_ = false;
   std::mutex compacting_;
   Duration next_purge_{};
   std::jthread housekeeper_;
