@@ -17,6 +17,11 @@ constexpr Duration kSettlePatience = 20s;
 // Every removal claims this one name, so that two cannot both pass on the old majority.
 constexpr std::string_view kMembershipName = "M";
 
+Status SuggestForce(const Status& refusal) {
+  return Unavailable(
+      StrFormat("%s. If the others are gone for good, use --force", MessageOf(refusal)));
+}
+
 void FenceMember(store::Transaction& transaction, const Member& member) {
   if (ReadMembership(transaction, member.name) != Membership::kMember) return;
   SetMembership(transaction, member, member.slot ? Membership::kFenced : Membership::kSettled);
@@ -62,8 +67,7 @@ StatusOr<const Peer*> Removals::Check(std::string_view name, bool force) const {
   const Roster& roster = local_.standing().roster;
   if (force || !roster.IsVoter(peer->member) || roster.IsMajority(claims_.Reachable()))
     return &*peer;
-  return Unavailable(
-      "no majority of the regions can be reached. If the others are gone for good, use --force");
+  return SuggestForce(Unavailable("no majority of the regions can be reached"));
 }
 
 void Removals::Remove(std::string_view name, bool force, Done<Status> done) {
@@ -97,7 +101,7 @@ void Removals::Fence(const Member& member, bool force, Done<Status> done) {
     if (agreed.ok()) {
       local_.Change(fence, std::move(done));
     } else {
-      done(agreed);
+      done(SuggestForce(agreed));
     }
   };
   claims_.Start(std::make_unique<AgreedRemoval>(member, std::move(show)));
