@@ -38,10 +38,10 @@ Channel::Channel(Local& local, Observer& observer, ConnectionId connection, cons
 
 void Channel::Receive(Message message) {
   if (!failure_.ok()) return;
-  Check(std::visit([this](auto& typed) { return Take(std::move(typed)); }, message));
+  Check(std::visit([this](auto& typed) { return this->Take(std::move(typed)); }, message));
 }
 
-Status Channel::Take(Pulse pulse) {
+Status Channel::Take(const Pulse& pulse) {
   TERSE_TRY(CheckSameCluster(pulse.cluster, local_.standing().cluster));
   const bool changed = !std::exchange(heard_, true) || view_.empty != pulse.empty;
   view_.cluster = pulse.cluster;

@@ -81,7 +81,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
     Duration last_piece;
   };
 
-  Status Take(Pulse pulse);
+  Status Take(const Pulse& pulse);
   Status Take(Entries entries);
   Status Take(Stored stored);
   Status Take(Ask ask);
