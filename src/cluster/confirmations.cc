@@ -49,7 +49,9 @@ void Confirmations::HoldLog() const {
   }
   std::ranges::sort(confirmed, std::greater());
   const size_t majority = local_.standing().roster.majority();
-  LogIndex held = local_.filling || confirmed.size() < majority ? 0 : confirmed[majority - 1];
+  // What an unfinished snapshot brought may have to be counted again, after a whole one.
+  const bool unsure = local_.filling || !local_.standing().sound;
+  LogIndex held = unsure || confirmed.size() < majority ? 0 : confirmed[majority - 1];
   for (const Peer& peer : mesh_.peers()) {
     if (peer.up() != nullptr) held = std::min(held, peer.channel->outflow().needed());
     // One that has not been heard of since the start may be a moment away.
