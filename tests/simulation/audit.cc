@@ -116,6 +116,7 @@ void CheckKept(World& world, store::Reader& disk, const Write& write) {
 }
 
 void CheckSegments(World& world, Node& node, const History& history, ClickTotals totals) {
+  const bool lossy = world.scenario.tiny_log || world.scenario.reckless;
   ClickTotals expected;
   links::LinkId number = 0;
   for (const ClickSegment& segment : history.segments) {
@@ -125,16 +126,17 @@ void CheckSegments(World& world, Node& node, const History& history, ClickTotals
       world.Break("no click counts twice: %s counts segment %d %d times", node.name(), number,
                   times);
     }
-    if (times == 0 && segment.durable_at && !segment.promise.lapsed && !world.scenario.tiny_log &&
-        !world.scenario.reckless) {
+    if (times == 0 && segment.durable_at && !segment.promise.lapsed && !lossy) {
       world.Break("every durable click counts: %s lacks segment %d", node.name(), number);
     }
   }
   expected.erase(0);
   for (const auto& [link, clicks] : expected) {
     const auto record = node.machine().disk.Latest().GetRecord(Kind::kLink, links::KeyOf(link));
-    const uint64_t due = record && record->deleted() ? 0 : clicks;
-    if (totals[link] == due) continue;
+    const bool deleted = record && record->deleted();
+    const uint64_t due = deleted ? 0 : clicks;
+    // A deletion reaches the statistics as a click does, and can be lost to them in the same ways.
+    if (totals[link] == due || (deleted && lossy && totals[link] <= clicks)) continue;
     world.Break("a link's clicks are those of its segments: %s has %d for link %x, not %d",
                 node.name(), totals[link], link, due);
   }

@@ -46,8 +46,9 @@ Authors::Authors(World& world, Fleet& fleet, History& history)
 
 std::string Authors::DrawAlias() {
   Dice& dice = world_.dice;
+  // Until a region votes, only the size of the space of codes keeps its own off the aliases.
   Machine& generator = fleet_.Any();
-  if (dice.OneIn(4) && generator.is_region() && generator.node && generator.node->serving()) {
+  if (dice.OneIn(4) && generator.node && generator.Votes()) {
     return generator.node->PredictCode();
   }
   // Its link may have been deleted, or lost.

@@ -46,14 +46,16 @@ struct Machine {
 
   const std::string& name() const { return member.name; }
   bool is_region() const { return member.slot.has_value(); }
+  std::string Fingerprint() const { return StrFormat("%s/%d", name(), copies); }
+  bool Votes() const;
 
   const Place place;
   const cluster::Member& member;
   WrongClock clock;
   Disk disk;
-  uint64_t fingerprint = 0;
-  bool single = false;         // It is configured with no cluster.
-  bool condemned = false;      // The operator has asked for its removal, and not wiped it since.
+  uint64_t copies = 0;     // How often its disk has been replaced by one that can be told apart.
+  bool single = false;     // It is configured with no cluster.
+  bool condemned = false;  // The operator has asked for its removal, and not wiped it since.
   std::unique_ptr<Node> node;  // Null while it is down.
 };
 

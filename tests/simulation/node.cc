@@ -19,11 +19,6 @@ const links::Options& LinkOptions() {
 
 }  // namespace
 
-Machine::Machine(World& world, Place place)
-    : place(place), member(world.scenario.members[place]), clock(world) {}
-
-Machine::~Machine() = default;
-
 Node::Node(World& world, Wires& wires, Machine& machine, const Serve& serve)
     : world_(world),
       machine_(machine),
@@ -72,7 +67,7 @@ void Node::OpenStore(const cluster::Options& membership) {
 
 void Node::OpenCluster(const cluster::Options& membership, const Serve& serve) {
   cluster::Host host{
-      .fingerprint = StrFormat("%s/%d", name(), machine_.fingerprint),
+      .fingerprint = machine_.Fingerprint(),
       .derived = clicks::DerivedState(),
       .found = [this](store::Transaction& transaction) { return Found(transaction); },
       .serve =

@@ -83,7 +83,7 @@ void Operator::WipeNow(Machine& machine) {
   world_.Trace("%s is wiped", machine.name());
   // The copy may have writes that are lost now, whose names will be granted again.
   if (!world_.scenario.reckless || machine.condemned) copies_.erase(machine.place);
-  ++machine.fingerprint;
+  ++machine.copies;
   ReplaceDisk(machine, {});
 }
 
@@ -99,7 +99,7 @@ void Operator::Restore() {
   const bool unnoticed = world_.scenario.reckless && world_.dice.OneIn(2);
   world_.Trace("%s is %s", machine.name(), unnoticed ? "rolled back" : "restored");
   world_.Count(unnoticed ? Event::kRollback : Event::kRestore);
-  if (!unnoticed) ++machine.fingerprint;
+  if (!unnoticed) ++machine.copies;
   ReplaceDisk(machine, copies_[machine.place]);
 }
 
@@ -110,13 +110,13 @@ void Operator::Rewind() {
   for (Machine& machine : fleet_) {
     if (!MayLose(machine)) continue;
     world_.Trace("%s is rewound", machine.name());
-    ++machine.fingerprint;
+    ++machine.copies;
     ReplaceDisk(machine, copies_[machine.place]);
   }
   After(world_.dice.Between(3s, 8s), [this, &chosen, newer = std::move(newer)] {
     if (!MayLose(chosen)) return;
     world_.Trace("%s gets its newer disk back", chosen.name());
-    ++chosen.fingerprint;
+    ++chosen.copies;
     ReplaceDisk(chosen, newer);
   });
 }
@@ -171,7 +171,9 @@ void Operator::AwaitReturn(Machine& machine) {
   });
   // With no third region to correct it, one that was restored to this time would think itself
   // alone.
-  if (std::ranges::count_if(fleet_, &Machine::is_region) == 2) copies_.clear();
+  if (std::ranges::count_if(fleet_, &Machine::is_region) == 2 || world_.scenario.reckless) {
+    copies_.clear();
+  }
   if (!returning_) return;
   if (machine.node && machine.node->cluster()->phase() == cluster::Phase::kRemoved &&
       world_.dice.OneIn(20)) {
