@@ -21,6 +21,15 @@ constexpr Duration kStrangerMemory = 10s;
 
 Farewell Because(const Status& why) { return {std::string(MessageOf(why)), {}}; }
 
+// Returns whether it had come up.
+bool DropChannel(Peer& peer) {
+  const std::shared_ptr<Channel> channel = std::exchange(peer.channel, nullptr);
+  if (!channel->was_up()) return false;
+  peer.confirmed = channel->outflow().confirmed();
+  peer.voted = channel->view().voting;
+  return true;
+}
+
 }  // namespace
 
 Mesh::Mesh(Local& local, Observer& observer)
@@ -242,26 +251,24 @@ void Mesh::Forget(ConnectionId id, std::string_view reason, bool known_down) {
     const bool was_channel = peer.channel && peer.channel->connection() == id;
     if (!was_channel && peer.dialling != id) continue;
     if (peer.dialling == id) peer.dialling = 0;
-    const bool was_up = was_channel && peer.channel->was_up();
-    if (was_up) {
-      peer.confirmed = peer.channel->outflow().confirmed();
-      peer.voted = peer.channel->view().voting;
-    }
-    if (was_channel) peer.channel.reset();
+    const bool was_up = was_channel && DropChannel(peer);
     if (peer.channel) continue;
     const bool lasted = was_up && now - ended.mapped().since > kSilence;
     peer.back_off =
         lasted ? Duration() : std::clamp(2 * peer.back_off, kFirstBackOff, kLongestBackOff);
     peer.next_dial = now + peer.back_off;
-    if (reason.empty()) continue;
-    // A connection that merely broke says nothing yet. The next dial will.
-    if (known_down || (!was_up && peer.dialled_before)) peer.down = true;
-    if (!peer.down && !was_up) AwaitInbound(peer);
-    if (peer.error != reason)
-      LogWarning(StrFormat("no connection to %s: %s", peer.member.name, reason));
-    peer.error = reason;
-    local_.network.Post([this] { observer_.PeersChanged(); });
+    if (!reason.empty()) NoteLoss(peer, reason, known_down, was_up);
   }
+}
+
+void Mesh::NoteLoss(Peer& peer, std::string_view reason, bool known_down, bool was_up) {
+  // A connection that merely broke says nothing yet. The next dial will.
+  if (known_down || (!was_up && peer.dialled_before)) peer.down = true;
+  if (!peer.down && !was_up) AwaitInbound(peer);
+  if (std::exchange(peer.error, reason) != reason) {
+    LogWarning(StrFormat("no connection to %s: %s", peer.member.name, reason));
+  }
+  local_.network.Post([this] { observer_.PeersChanged(); });
 }
 
 }  // namespace terse::cluster

@@ -75,6 +75,7 @@ class Mesh final : public Network::Listener, private Channel::Observer {
   // An empty reason means that the two have another connection.
   void Drop(ConnectionId id, Farewell farewell, bool known_down);
   void Forget(ConnectionId id, std::string_view reason, bool known_down);
+  void NoteLoss(Peer& peer, std::string_view reason, bool known_down, bool was_up);
   Peer* Find(std::string_view name);
 
   Local& local_;
