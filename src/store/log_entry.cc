@@ -34,8 +34,9 @@ std::optional<LogEntry> LogEntry::Decode(std::string_view bytes, ChangeFilter wa
   const auto add = [&](Kind kind, std::string_view key, std::string_view record) {
     if (wanted != nullptr && !wanted(kind, Record::IsTombstone(record))) return true;
     std::optional<Record> decoded = Record::Decode(std::string(record));
-    if (decoded) entry.changes.push_back({kind, std::string(key), *std::move(decoded)});
-    return decoded.has_value();
+    if (!decoded) return false;
+    entry.changes.push_back({kind, std::string(key), *std::move(decoded)});
+    return true;
   };
   if (!ForEachChange(encoded->changes, add)) return std::nullopt;
   return entry;

@@ -82,7 +82,9 @@ Trim MeasureTrim(Reader& reader, const Options& options, Time now, LogIndex dura
     return true;
   };
   reader.Scan(Table::kLog, "", Fixed64(trim.last.index + 1), take);
-  trim.backlog = CheckBacklog(reader, options, now, trim.last);
+  if (trim.last.index == ReadTrimmed(reader).index) {
+    trim.backlog = CheckBacklog(reader, options, now, trim.last);
+  }
   return trim;
 }
 

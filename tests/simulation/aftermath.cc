@@ -119,6 +119,8 @@ void Aftermath::CheckVerifyAgrees() {
 
 void Aftermath::CheckClaimable(const std::set<std::string>& aliases) {
   Node& node = AnyRegion();
+  // The store does this each minute, and only then finds that a follower has moved again.
+  node.queue().Blocking([&node] { return node.store().TrimLog(); }).IgnoreError();
   links::CreateRequest request;
   for (const std::string& alias : aliases) {
     node.links().Delete({alias, {}}, [](const Status& /*there_may_be_none*/) {});
