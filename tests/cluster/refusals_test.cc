@@ -55,7 +55,7 @@ TEST_CASE("A node is refused only if it shares no protocol version", "[cluster]"
   TwoRegions rig;
   rig.us.Start();
   TlsEndpoint later(testing::kClusterSecret);
-  const uint64_t oldest = GENERATE(kNewestProtocol, kNewestProtocol + 1);
+  const uint64_t oldest = kNewestProtocol + GENERATE(0, 1);
   const ConnectionId connection = later.Dial(rig.us.cluster_port().address());
   later.AwaitOpened();
   later.Send(connection, Frame(Hello{oldest, oldest + 1, "eu", 2, "us", 1, 0, true}));
