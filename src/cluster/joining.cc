@@ -29,7 +29,8 @@ void Joining::Tick() {
     if (MayFound()) Found();
   } else if (!regions_saved_ && (voters.empty() || std::ranges::any_of(voters, IsUp))) {
     SaveRegions();
-  } else if (!standing.sound && !local_.removed() && std::ranges::all_of(voters, IsFilled)) {
+  } else if (!standing.sound && standing.roster.Has(local_.self) &&
+             std::ranges::all_of(voters, IsFilled)) {
     CatchUpFromAll();
   }
 }

@@ -104,7 +104,7 @@ void Aftermath::CheckVerifyAgrees() {
   Await(world_, "verify agrees", [this]() -> std::string {
     Node& node = AnyRegion();
     const auto result = std::make_shared<StatusOr<cluster::Verification>>();
-    node.cluster()->Verify(node.Expect("Verify", [result](auto given) { *result = given; }));
+    node.cluster()->Verify(node.Expect("Verify", [result](const auto& given) { *result = given; }));
     AwaitAnswers(node);
     if (!result->ok()) return result->status().ToString();
     for (const cluster::Checksum& sum : (*result)->nodes) {

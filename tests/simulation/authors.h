@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -31,7 +32,7 @@ class Authors {
   const std::set<std::string>& aliases() const { return aliases_; }
 
  private:
-  using Answer = cluster::Done<const links::Outcomes&>;
+  using Answer = std::function<void(const links::Outcomes&)>;
 
   struct Retriable {
     links::CreateRequest request;

@@ -1,5 +1,6 @@
 #include "simulation/disk.h"
 
+#include <ranges>
 #include <utility>
 
 #include "terse/base/bytes.h"
@@ -9,8 +10,8 @@ namespace terse::simulation {
 using store::Table;
 
 const std::string* Disk::ValueAt(const Versions& versions, WriteNumber last) {
-  for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-    if (version->write <= last) return version->value ? &*version->value : nullptr;
+  for (const auto& version : std::views::reverse(versions)) {
+    if (version.write <= last) return version.value ? &*version.value : nullptr;
   }
   return nullptr;
 }

@@ -50,9 +50,9 @@ class Node {
   template <typename Callback>
   auto Expect(const char* call, Callback callback) {
     unanswered_[++calls_] = call;
-    return [this, number = calls_, callback = std::move(callback)](auto... results) mutable {
+    return [this, number = calls_, callback = std::move(callback)](auto&&... results) mutable {
       unanswered_.erase(number);
-      callback(std::move(results)...);
+      callback(std::forward<decltype(results)>(results)...);
     };
   }
   const std::map<uint64_t, const char*>& unanswered() const { return unanswered_; }
