@@ -38,9 +38,8 @@ Authors::Authors(World& world, Fleet& fleet, History& history)
     }
     links::CreateRequest request = DrawRequest();
     request.ack = Ack::kDisk;
-    const auto shared = std::make_shared<decltype(respond)>(std::move(respond));
-    Send(node, std::move(request), [shared](const Outcomes& got) {
-      (*shared)(!got.empty() && got.front().ok() ? links::KeyOf(got.front()->link.id) : "");
+    Send(node, std::move(request), [respond = std::move(respond)](const Outcomes& got) mutable {
+      respond(!got.empty() && got.front().ok() ? links::KeyOf(got.front()->link.id) : "");
     });
   });
 }

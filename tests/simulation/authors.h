@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -32,7 +31,7 @@ class Authors {
   const std::set<std::string>& aliases() const { return aliases_; }
 
  private:
-  using Answer = std::function<void(const links::Outcomes&)>;
+  using Answer = cluster::Done<const links::Outcomes&>;
 
   struct Retriable {
     links::CreateRequest request;
